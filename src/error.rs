@@ -1,0 +1,63 @@
+//! The error of every operation other than a tool call, which has [`crate::sources::Failure`].
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Every message but that of `Internal` is written for the person who caused it, and holds no secret.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// `field` is the camelCase path of the offending field, where there is one.
+    #[error("{message}")]
+    Invalid { field: Option<String>, message: String },
+    #[error("{0}")]
+    Unauthenticated(String),
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("{0}")]
+    NotFound(String),
+    #[error("{0}")]
+    Conflict(String),
+    #[error("{0}")]
+    TooLarge(String),
+    /// Another system failed or gave an unusable answer.
+    #[error("{0}")]
+    Upstream(String),
+    /// Worth trying again.
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("{0:#}")]
+    Internal(#[from] anyhow::Error),
+}
+
+impl Error {
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::Invalid { field: None, message: message.into() }
+    }
+
+    pub fn field(field: impl Into<String>, message: impl Into<String>) -> Self {
+        Self::Invalid { field: Some(field.into()), message: message.into() }
+    }
+
+    pub fn not_found(noun: &str) -> Self {
+        Self::NotFound(format!("There is no such {noun}."))
+    }
+
+    /// The message for a remote caller. An internal cause goes to the log, under an id that the caller sees.
+    pub fn public_message(&self) -> String {
+        let Self::Internal(cause) = self else { return self.to_string() };
+        let id = uuid::Uuid::new_v4();
+        tracing::error!(%id, "{cause:#}");
+        format!("Toolgate failed to handle this request. Its log has the cause under the id {id}.")
+    }
+}
+
+macro_rules! internal_from {
+    ($($cause:ty),*) => {$(
+        impl From<$cause> for Error {
+            fn from(cause: $cause) -> Self {
+                Self::Internal(cause.into())
+            }
+        }
+    )*};
+}
+
+internal_from!(rusqlite::Error, r2d2::Error, serde_json::Error, std::io::Error, tokio::task::JoinError);

@@ -1,0 +1,159 @@
+//! Every HTTP request that Toolgate makes.
+//!
+//! None reaches a link-local address, none carries credentials across a redirect to another origin, and
+//! a URL from anyone but an instance admin reaches public addresses only.
+
+mod guard;
+mod redirect;
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::{HeaderMap, Method};
+use ipnet::IpNet;
+pub use reqwest::Response;
+use thread_local::ThreadLocal;
+use url::Url;
+
+use self::guard::Guard;
+pub use self::guard::Reach;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const FETCH_TIMEOUT: Duration = Duration::from_secs(60);
+const MAX_REDIRECTS: usize = 5;
+
+#[derive(Clone)]
+pub struct Request {
+    pub method: Method,
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub body: Option<Bytes>,
+}
+
+impl Request {
+    pub fn new(method: Method, url: Url) -> Self {
+        Self { method, url, headers: HeaderMap::new(), body: None }
+    }
+}
+
+/// The messages leave out the URL, whose query may hold a credential.
+#[derive(Debug, thiserror::Error)]
+pub enum SendError {
+    /// Nothing was sent.
+    #[error("{0}")]
+    Unreachable(String),
+    /// The server may have acted on the request.
+    #[error("{0}")]
+    Broken(String),
+    #[error("the reply is larger than the limit of {0} bytes")]
+    TooLarge(usize),
+}
+
+impl From<reqwest::Error> for SendError {
+    fn from(error: reqwest::Error) -> Self {
+        let sent = !error.is_connect() && !error.is_builder();
+        let cause = anyhow::Error::new(error.without_url()).root_cause().to_string();
+        if sent { Self::Broken(cause) } else { Self::Unreachable(cause) }
+    }
+}
+
+#[derive(Clone)]
+pub struct Outbound(Arc<Shared>);
+
+struct Shared {
+    allowed: Arc<[IpNet]>,
+    /// Per thread, so that a connection is driven by the worker that uses it; then by reach, and by
+    /// scheme, so that the system's certificates are loaded only when HTTPS is first used.
+    clients: ThreadLocal<[[OnceCell<reqwest::Client>; 2]; 2]>,
+}
+
+impl Outbound {
+    /// `allowed` names the private networks that [`Reach::Public`] may reach after all.
+    pub fn new(allowed: &[IpNet]) -> Self {
+        Self(Arc::new(Shared { allowed: allowed.into(), clients: ThreadLocal::new() }))
+    }
+
+    /// Sends a request and follows its redirects. The caller bounds the wait.
+    pub async fn send(&self, mut request: Request, mut reach: Reach) -> Result<Response, SendError> {
+        let mut response = self.send_once(request.clone(), reach).await?;
+        for _ in 0..MAX_REDIRECTS {
+            if !redirect::follow(&mut request, &mut reach, response.status(), response.headers()) {
+                break;
+            }
+            let next = self.send_once(request.clone(), reach).await;
+            response = next.map_err(|error| SendError::Broken(format!("after a redirect: {error}")))?;
+        }
+        Ok(response)
+    }
+
+    /// Sends a request and returns its answer, even a redirect.
+    pub async fn send_once(&self, request: Request, reach: Reach) -> Result<Response, SendError> {
+        let Request { method, url, headers, body } = request;
+        Guard::new(reach, &self.0.allowed).check_url(&url).map_err(SendError::Unreachable)?;
+        let client = self.client(reach, url.scheme() == "https")?;
+        let mut request = reqwest::Request::new(method, url);
+        *request.headers_mut() = headers;
+        *request.body_mut() = body.map(Into::into);
+        Ok(client.execute(request).await?)
+    }
+
+    /// Downloads a document of at most `limit` bytes.
+    pub async fn fetch(&self, request: Request, reach: Reach, limit: usize) -> Result<Vec<u8>, SendError> {
+        let download = async {
+            let response = self.send(request, reach).await?;
+            if !response.status().is_success() {
+                return Err(SendError::Broken(format!("the server answered {}", response.status())));
+            }
+            read_body(response, limit).await
+        };
+        let late = |_| SendError::Broken(format!("no answer within {} seconds", FETCH_TIMEOUT.as_secs()));
+        tokio::time::timeout(FETCH_TIMEOUT, download).await.map_err(late)?
+    }
+
+    fn client(&self, reach: Reach, tls: bool) -> reqwest::Result<&reqwest::Client> {
+        let cell = &self.0.clients.get_or_default()[reach as usize][usize::from(tls)];
+        if let Some(client) = cell.get() {
+            return Ok(client);
+        }
+        let builder = reqwest::Client::builder()
+            .user_agent(concat!("toolgate/", env!("CARGO_PKG_VERSION")))
+            .redirect(reqwest::redirect::Policy::none())
+            .connect_timeout(CONNECT_TIMEOUT)
+            .dns_resolver(guard::Resolver::new(reach, self.0.allowed.clone()))
+            // A proxy would resolve names itself, out of the guard's sight.
+            .no_proxy();
+        let client = if tls { builder } else { builder.tls_certs_only([]) }.build()?;
+        Ok(cell.get_or_init(|| client))
+    }
+}
+
+/// Reads a whole body. `limit` counts bytes after decompression.
+pub async fn read_body(mut response: Response, limit: usize) -> Result<Vec<u8>, SendError> {
+    let announced = response.content_length().unwrap_or(0);
+    if announced > limit as u64 {
+        return Err(SendError::TooLarge(limit));
+    }
+    let mut body = Vec::with_capacity(announced as usize);
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > limit {
+            return Err(SendError::TooLarge(limit));
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}
+
+/// Reads a URL that a person gave for `field`.
+pub fn parse_url(field: &str, text: &str) -> crate::error::Result<Url> {
+    let invalid = |message: &str| crate::error::Error::field(field, message);
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or_else(|| invalid("Give a full URL that starts with http:// or https://."))?;
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err(invalid(
+            "A URL is not kept secret, so it cannot hold credentials. Put them in `headers`.",
+        ));
+    }
+    Ok(url)
+}

@@ -1,0 +1,64 @@
+//! The folder that holds everything stored. It and its files are private to their owner.
+
+use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+
+#[derive(Clone, Debug)]
+pub struct DataDir(PathBuf);
+
+/// Held for as long as a server runs on the folder.
+pub struct ServerLock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
+
+impl DataDir {
+    /// Opens `path`, or else the platform's per-user data folder, creating it if need be.
+    pub fn open(path: Option<&Path>) -> anyhow::Result<Self> {
+        let path = match path {
+            Some(path) => std::path::absolute(path)?,
+            None => {
+                dirs::data_local_dir().context("there is no home folder; pass --data-dir")?.join("toolgate")
+            }
+        };
+        let mut builder = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&path).with_context(|| format!("cannot create {}", path.display()))?;
+        Ok(Self(path))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub(super) fn file(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
+    pub(super) fn open_file(&self, name: &str) -> anyhow::Result<File> {
+        let path = self.file(name);
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        options.read(true).write(true).create(true).truncate(false);
+        options.open(&path).with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    /// Keeps two processes from creating or upgrading the files at once.
+    pub fn lock_for_opening(&self) -> anyhow::Result<File> {
+        let file = self.open_file("open.lock")?;
+        file.lock()?;
+        Ok(file)
+    }
+
+    pub fn lock_for_serving(&self) -> anyhow::Result<ServerLock> {
+        let file = self.open_file("serve.lock")?;
+        match file.try_lock() {
+            Ok(()) => Ok(ServerLock(file)),
+            Err(TryLockError::WouldBlock) => {
+                bail!("another server is using {}; stop it, or pass another --data-dir", self.0.display())
+            }
+            Err(TryLockError::Error(error)) => Err(error.into()),
+        }
+    }
+}

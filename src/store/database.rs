@@ -1,0 +1,138 @@
+//! Opens the database files, and brings them to the schema in `schema.sql`.
+
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use r2d2_sqlite::SqliteConnectionManager;
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+
+use super::DataDir;
+use crate::error::Result;
+
+const SCHEMA_SQL: &str = include_str!("../../schema.sql");
+const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_READERS: u32 = 4;
+
+pub const MAIN: Schema = Schema {
+    file: "toolgate.db",
+    pragmas: "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON",
+    upgrades: &[],
+};
+
+/// `NORMAL` survives the process being killed, and keeps the disk's latency out of every call.
+pub const ACTIVITIES: Schema = Schema {
+    file: "activities.db",
+    pragmas: "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL",
+    upgrades: &[],
+};
+
+pub struct Schema {
+    file: &'static str,
+    pragmas: &'static str,
+    /// The first takes version 1 to version 2, and so on. Together they must arrive at `schema.sql`.
+    upgrades: &'static [&'static str],
+}
+
+impl Schema {
+    /// The connection for writing. Hold [`DataDir::lock_for_opening`] while calling this.
+    pub fn open(&self, dir: &DataDir) -> anyhow::Result<Connection> {
+        let path = dir.file(self.file);
+        if !path.exists() {
+            // SQLite would create it readable by all; its -wal and -shm files copy these permissions.
+            dir.open_file(self.file)?;
+        }
+        let open = || -> anyhow::Result<Connection> {
+            let mut connection = Connection::open(&path)?;
+            connection.busy_timeout(BUSY_TIMEOUT)?;
+            connection.set_prepared_statement_cache_capacity(128);
+            connection.execute_batch(self.pragmas)?;
+            migrate(&mut connection, self.current_sql()?, self.upgrades)?;
+            Ok(connection)
+        };
+        open().with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    pub fn readers(&self, dir: &DataDir) -> Readers {
+        let manager = SqliteConnectionManager::file(dir.file(self.file))
+            .with_flags(OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)
+            .with_init(|connection| connection.busy_timeout(BUSY_TIMEOUT));
+        Readers(r2d2::Pool::builder().max_size(MAX_READERS).min_idle(Some(0)).build_unchecked(manager))
+    }
+
+    fn current_sql(&self) -> anyhow::Result<&'static str> {
+        let mut sections = SCHEMA_SQL.split("-- database: ");
+        sections.find_map(|section| section.strip_prefix(self.file)).context("schema.sql has no such section")
+    }
+}
+
+fn migrate(connection: &mut Connection, current_sql: &str, upgrades: &[&str]) -> anyhow::Result<()> {
+    let latest = u32::try_from(upgrades.len())? + 1;
+    let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    ensure!(
+        version <= latest,
+        "a newer Toolgate wrote it (format {version}; this one reads up to {latest}), so upgrade Toolgate"
+    );
+    if version == latest {
+        return Ok(());
+    }
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let steps = if version == 0 { &[current_sql] } else { &upgrades[version as usize - 1..] };
+    for step in steps {
+        transaction.execute_batch(step)?;
+    }
+    transaction.pragma_update(None, "user_version", latest)?;
+    Ok(transaction.commit()?)
+}
+
+#[derive(Clone)]
+pub struct Readers(r2d2::Pool<SqliteConnectionManager>);
+
+impl Readers {
+    /// Runs `query` in a transaction, off the async threads.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let pool = self.0.clone();
+        tokio::task::spawn_blocking(move || query(&*pool.get()?.transaction()?)).await?
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FIRST: &str = "CREATE TABLE notes (text TEXT)";
+    const UPGRADE: &str = "ALTER TABLE notes ADD COLUMN author TEXT";
+    const SECOND: &str = "CREATE TABLE notes (text TEXT, author TEXT)";
+
+    fn schema_of(connection: &Connection) -> String {
+        connection.query_row("SELECT group_concat(sql) FROM sqlite_schema", [], |row| row.get(0)).unwrap()
+    }
+
+    fn first_version_with_a_note() -> Connection {
+        let mut connection = Connection::open_in_memory().unwrap();
+        migrate(&mut connection, FIRST, &[]).unwrap();
+        connection.execute("INSERT INTO notes VALUES ('kept')", []).unwrap();
+        connection
+    }
+
+    #[test]
+    fn an_upgraded_database_equals_a_fresh_one_and_keeps_its_rows() {
+        let mut upgraded = first_version_with_a_note();
+        migrate(&mut upgraded, SECOND, &[UPGRADE]).unwrap();
+        let mut fresh = Connection::open_in_memory().unwrap();
+        migrate(&mut fresh, SECOND, &[UPGRADE]).unwrap();
+
+        assert_eq!(schema_of(&upgraded), schema_of(&fresh));
+        let text: String = upgraded.query_row("SELECT text FROM notes", [], |row| row.get(0)).unwrap();
+        assert_eq!(text, "kept");
+    }
+
+    #[test]
+    fn a_failed_upgrade_changes_nothing() {
+        let mut connection = first_version_with_a_note();
+        migrate(&mut connection, SECOND, &[UPGRADE, "not SQL"]).unwrap_err();
+        assert_eq!(schema_of(&connection), FIRST);
+    }
+}

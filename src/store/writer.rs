@@ -1,0 +1,92 @@
+//! The one thread that writes to the main database. Changes that wait together share a commit.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use anyhow::anyhow;
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+use tokio::sync::{mpsc, oneshot};
+
+use super::{Db, Sealer};
+use crate::error::{Error, Result};
+
+const MAX_WAITING: usize = 1024;
+
+#[derive(Clone)]
+pub(super) struct Writer(mpsc::Sender<Box<dyn Job>>);
+
+impl Writer {
+    pub fn start(mut connection: Connection, sealer: Arc<Sealer>) -> Result<Self> {
+        let (sender, mut receiver) = mpsc::channel::<Box<dyn Job>>(MAX_WAITING);
+        std::thread::Builder::new().name("store-writer".into()).spawn(move || {
+            let mut batch = Vec::new();
+            while receiver.blocking_recv_many(&mut batch, MAX_WAITING) > 0 {
+                let committed = commit(&mut connection, &sealer, &mut batch);
+                batch.drain(..).for_each(|job| job.finish(committed.as_ref().err()));
+            }
+        })?;
+        Ok(Self(sender))
+    }
+
+    /// `on_commit` runs on the writer's thread, so it runs even if the caller has stopped waiting.
+    pub async fn write<T: Send + 'static>(
+        &self,
+        change: impl FnOnce(&Db<'_>) -> Result<T> + Send + 'static,
+        on_commit: impl FnOnce() -> Result<()> + Send + 'static,
+    ) -> Result<T> {
+        let (reply, outcome) = oneshot::channel();
+        let job = Change { change: Some(change), result: None, on_commit, reply };
+        self.0.send(Box::new(job)).await.map_err(|_| anyhow!("the database writer has stopped"))?;
+        outcome.await.map_err(|_| anyhow!("a database change was abandoned"))?
+    }
+}
+
+fn commit(connection: &mut Connection, sealer: &Sealer, batch: &mut [Box<dyn Job>]) -> rusqlite::Result<()> {
+    let mut transaction: Transaction<'_> =
+        connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    for job in batch {
+        let savepoint = transaction.savepoint()?;
+        let db = Db { connection: &savepoint, sealer };
+        if catch_unwind(AssertUnwindSafe(|| job.run(&db))).unwrap_or(false) {
+            savepoint.commit()?;
+        } else {
+            savepoint.finish()?;
+        }
+    }
+    transaction.commit()
+}
+
+trait Job: Send {
+    /// Returns whether to keep what it wrote.
+    fn run(&mut self, db: &Db<'_>) -> bool;
+    fn finish(self: Box<Self>, failure: Option<&rusqlite::Error>);
+}
+
+struct Change<F, C, T> {
+    change: Option<F>,
+    result: Option<Result<T>>,
+    on_commit: C,
+    reply: oneshot::Sender<Result<T>>,
+}
+
+impl<F, C, T> Job for Change<F, C, T>
+where
+    F: FnOnce(&Db<'_>) -> Result<T> + Send,
+    C: FnOnce() -> Result<()> + Send,
+    T: Send,
+{
+    fn run(&mut self, db: &Db<'_>) -> bool {
+        self.result = self.change.take().map(|change| change(db));
+        matches!(self.result, Some(Ok(_)))
+    }
+
+    fn finish(self: Box<Self>, failure: Option<&rusqlite::Error>) {
+        let result = match (self.result, failure) {
+            (Some(Err(error)), _) => Err(error),
+            (_, Some(failure)) => Err(Error::Unavailable(format!("The change was not saved: {failure}."))),
+            (Some(Ok(value)), None) => (self.on_commit)().map(|()| value),
+            (None, None) => return,
+        };
+        let _ = self.reply.send(result);
+    }
+}

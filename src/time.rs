@@ -1,0 +1,46 @@
+//! Points in time: microseconds in SQLite, RFC 3339 on the wire.
+
+use chrono::{DateTime, Utc};
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Timestamp(pub DateTime<Utc>);
+
+impl Timestamp {
+    /// Cut to the precision that is stored, so that a value reads the same before and after saving.
+    pub fn now() -> Self {
+        Self(chrono::SubsecRound::trunc_subsecs(Utc::now(), 6))
+    }
+}
+
+impl std::ops::Add<std::time::Duration> for Timestamp {
+    type Output = Self;
+
+    fn add(self, duration: std::time::Duration) -> Self {
+        Self(self.0 + duration)
+    }
+}
+
+impl std::str::FromStr for Timestamp {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Self).map_err(|_| "expected a time such as 2027-01-31T09:00:00Z")
+    }
+}
+
+impl ToSql for Timestamp {
+    fn to_sql(&self, column: Assign) -> rusqlite::Result<()> {
+        column.assign_int(self.0.timestamp_micros())
+    }
+}
+
+impl FromSql for Timestamp {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let micros = value.as_i64()?;
+        DateTime::from_timestamp_micros(micros).map(Self).ok_or(FromSqlError::OutOfRange(micros))
+    }
+}
