@@ -1,0 +1,119 @@
+//! The handle through which Activities are written and read.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicI64;
+
+use serde::Deserialize;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::query::{self, Filter, Order, Recorded};
+use super::writer::Writer;
+use super::{Activity, Outcome};
+use crate::error::Result;
+use crate::masking;
+use crate::store::{ACTIVITIES, DataDir, Readers};
+
+/// Activities that are open or waiting to be written. Past this, callers wait; nothing is dropped.
+const MAX_SLOTS: usize = 16_384;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ActivitySettings {
+    pub max_argument_bytes: usize,
+    pub max_reply_bytes: usize,
+}
+
+impl Default for ActivitySettings {
+    fn default() -> Self {
+        Self { max_argument_bytes: 64 * 1024, max_reply_bytes: 16 * 1024 }
+    }
+}
+
+#[derive(Clone)]
+pub struct Activities {
+    settings: ActivitySettings,
+    slots: Arc<Semaphore>,
+    writer: Writer,
+    readers: Readers,
+}
+
+/// One Activity's place in the log. Writing through it again replaces what it wrote before.
+pub struct Slot {
+    /// Zero until the first write.
+    pub(super) id: AtomicI64,
+    _room: OwnedSemaphorePermit,
+}
+
+impl Activities {
+    pub fn open(dir: &DataDir, settings: ActivitySettings) -> Result<Self> {
+        let _opening = dir.lock_for_opening()?;
+        Ok(Self {
+            settings,
+            slots: Arc::new(Semaphore::new(MAX_SLOTS)),
+            writer: Writer::start(ACTIVITIES.open(dir)?)?,
+            readers: ACTIVITIES.readers(dir),
+        })
+    }
+
+    /// Marks what an earlier server left in progress. Call it before serving, with the server's lock held.
+    pub fn close_abandoned(dir: &DataDir) -> Result<usize> {
+        let _opening = dir.lock_for_opening()?;
+        let update = "UPDATE activities SET outcome = ? WHERE outcome = 'in_progress'";
+        Ok(ACTIVITIES.open(dir)?.execute(update, [Outcome::Unknown])?)
+    }
+
+    pub fn set_arguments(&self, activity: &mut Activity, json: &str) {
+        let (text, truncated) = masking::for_record(json, self.settings.max_argument_bytes);
+        activity.arguments = Some(text);
+        activity.facts.arguments_truncated = truncated;
+    }
+
+    pub fn set_reply(&self, activity: &mut Activity, reply: &str) {
+        let (text, truncated) = masking::for_record(reply, self.settings.max_reply_bytes);
+        activity.reply = Some(text);
+        activity.facts.reply_length = Some(reply.len());
+        activity.facts.reply_truncated = truncated;
+    }
+
+    /// Returns once the Activity is committed.
+    pub async fn record(&self, activity: Activity) -> Result<()> {
+        self.write(self.reserve().await, activity).await
+    }
+
+    pub async fn reserve(&self) -> Arc<Slot> {
+        let room = self.slots.clone().acquire_owned().await.expect("the semaphore is never closed");
+        Arc::new(Slot { id: AtomicI64::new(0), _room: room })
+    }
+
+    /// Returns once the Activity is committed. It is written even if this future is dropped.
+    pub async fn write(&self, slot: Arc<Slot>, activity: Activity) -> Result<()> {
+        self.writer.write(slot, activity).await
+    }
+
+    /// For where there is no waiting, such as in `drop`.
+    pub fn write_later(&self, slot: Arc<Slot>, activity: Activity) {
+        self.writer.write_later(slot, activity);
+    }
+
+    /// Whether the latest write failed.
+    pub fn is_failing(&self) -> bool {
+        self.writer.is_failing()
+    }
+
+    /// Up to `limit` Activities that come after the id `after`, in `order`.
+    pub async fn page(
+        &self,
+        filter: Filter,
+        order: Order,
+        after: Option<i64>,
+        limit: usize,
+    ) -> Result<Vec<Recorded>> {
+        self.readers.read(move |connection| query::page(connection, &filter, order, after, limit)).await
+    }
+
+    pub async fn get(&self, id: i64) -> Result<Option<Recorded>> {
+        let first =
+            self.page(Filter::default(), Order::OldestFirst, Some(id.saturating_sub(1)), 1).await?.pop();
+        Ok(first.filter(|activity| activity.id == id))
+    }
+}

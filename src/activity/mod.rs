@@ -1,0 +1,171 @@
+//! Activities: the audit record of calls, sign-ins and changes, in a database file of its own.
+
+mod log;
+mod query;
+mod writer;
+
+use std::borrow::Cow;
+use std::net::IpAddr;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::log::{Activities, ActivitySettings, Slot};
+pub use self::query::{Filter, Order, Recorded};
+use crate::store::text_enum;
+use crate::time::Timestamp;
+
+text_enum! {
+    #[schemars(rename = "ActivityKind")]
+    pub enum Kind {
+        Call = "call",
+        Change = "change",
+    }
+}
+
+text_enum! {
+    pub enum Outcome {
+        Ok = "ok",
+        /// The tool ran, and reported an error of its own.
+        ToolError = "tool_error",
+        /// The upstream asked the client for more before it would answer.
+        InputRequired = "input_required",
+        NotFound = "not_found",
+        InvalidArguments = "invalid_arguments",
+        UpstreamError = "upstream_error",
+        Unavailable = "unavailable",
+        /// The caller left before the answer.
+        Cancelled = "cancelled",
+        /// Forwarded, and not yet answered.
+        InProgress = "in_progress",
+        /// Forwarded, and the server stopped before the answer: it may or may not have taken effect.
+        Unknown = "unknown",
+    }
+}
+
+text_enum! {
+    /// The way by which a request came.
+    pub enum Via {
+        Mcp = "mcp",
+        Api = "api",
+        Cli = "cli",
+        Config = "config",
+        /// Toolgate acted by itself.
+        System = "system",
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Activity {
+    pub time: Timestamp,
+    pub tenant: String,
+    pub kind: Kind,
+    /// An MCP method such as `tools/call`, or an API operation such as `createResource`.
+    pub action: Cow<'static, str>,
+    pub user: String,
+    pub client: Option<String>,
+    pub resource: Option<String>,
+    pub tool: Option<String>,
+    pub outcome: Outcome,
+    pub duration: Duration,
+    pub facts: Facts,
+    /// Set through [`Activities::set_arguments`], which masks it.
+    arguments: Option<String>,
+    /// Set through [`Activities::set_reply`], which masks it.
+    reply: Option<String>,
+}
+
+/// The part of an Activity that searches do not filter on.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Facts {
+    pub via: Via,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ip: Option<IpAddr>,
+    /// The id of the tool that was called, or of what was changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_id: Option<String>,
+    #[serde(default)]
+    pub decisions: Vec<Decision>,
+    /// The time spent waiting for the upstream, in microseconds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upstream_micros: Option<u64>,
+    /// The arguments were over the limit, so they are given as text: the start of their JSON.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub arguments_truncated: bool,
+    /// In bytes, of the whole reply.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reply_length: Option<usize>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reply_truncated: bool,
+}
+
+text_enum! {
+    pub enum Stage {
+        Access = "access",
+        Validation = "validation",
+    }
+}
+
+text_enum! {
+    pub enum Verdict {
+        Allow = "allow",
+        Deny = "deny",
+    }
+}
+
+/// What one stage of the pipeline made of a call.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Decision {
+    pub stage: Stage,
+    pub verdict: Verdict,
+    /// The rules that took part, by name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+impl Decision {
+    pub fn new(stage: Stage, verdict: Verdict) -> Self {
+        Self { stage, verdict, rules: Vec::new(), reason: None }
+    }
+}
+
+impl Activity {
+    pub fn new(kind: Kind, action: impl Into<Cow<'static, str>>, via: Via, tenant: &str, user: &str) -> Self {
+        Self {
+            time: Timestamp::now(),
+            tenant: tenant.to_owned(),
+            kind,
+            action: action.into(),
+            user: user.to_owned(),
+            client: None,
+            resource: None,
+            tool: None,
+            outcome: Outcome::Ok,
+            duration: Duration::ZERO,
+            facts: Facts {
+                via,
+                user_id: None,
+                ip: None,
+                target_id: None,
+                decisions: Vec::new(),
+                upstream_micros: None,
+                arguments_truncated: false,
+                reply_length: None,
+                reply_truncated: false,
+            },
+            arguments: None,
+            reply: None,
+        }
+    }
+
+    /// A change that no signed-in person made.
+    pub fn unattended(action: &'static str, via: Via, tenant: &str) -> Self {
+        Self::new(Kind::Change, action, via, tenant, &format!("({via})"))
+    }
+}

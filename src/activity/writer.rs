@@ -1,0 +1,156 @@
+//! Group commit: one thread writes whatever has gathered in one transaction.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::Thread;
+
+use parking_lot::Mutex;
+use rusqlite::{Connection, TransactionBehavior};
+use tokio::sync::oneshot;
+
+use super::{Activity, Slot};
+use crate::error::{Error, Result};
+use crate::store::Json;
+
+/// How many turns of its event loop a worker may spend gathering a batch.
+const MAX_GATHERING_TURNS: usize = 8;
+
+#[derive(Clone)]
+pub(super) struct Writer {
+    queue: Arc<Queue>,
+    thread: Thread,
+}
+
+/// Bounded by the number of slots.
+#[derive(Default)]
+struct Queue {
+    waiting: Mutex<Vec<Write>>,
+    failing: AtomicBool,
+}
+
+struct Write {
+    slot: Arc<Slot>,
+    activity: Activity,
+    committed: Option<oneshot::Sender<bool>>,
+}
+
+impl Writer {
+    pub fn start(mut connection: Connection) -> Result<Self> {
+        let queue = Arc::new(Queue::default());
+        let shared = queue.clone();
+        let thread = std::thread::Builder::new().name("activity-writer".into()).spawn(move || {
+            let mut batch = Vec::new();
+            loop {
+                std::thread::park();
+                std::mem::swap(&mut batch, &mut *shared.waiting.lock());
+                if !batch.is_empty() {
+                    shared.finish(commit(&mut connection, &batch), &mut batch);
+                }
+            }
+        })?;
+        Ok(Self { queue, thread: thread.thread().clone() })
+    }
+
+    pub async fn write(&self, slot: Arc<Slot>, activity: Activity) -> Result<()> {
+        let (sender, committed) = oneshot::channel();
+        if self.queue.push(Write { slot, activity, committed: Some(sender) }) == 1 {
+            self.gather().await;
+        }
+        match committed.await {
+            Ok(true) => Ok(()),
+            _ => {
+                Err(Error::Unavailable("Toolgate cannot write its Activity log, so it refuses calls.".into()))
+            }
+        }
+    }
+
+    pub fn write_later(&self, slot: Arc<Slot>, activity: Activity) {
+        self.queue.push(Write { slot, activity, committed: None });
+        self.thread.unpark();
+    }
+
+    pub fn is_failing(&self) -> bool {
+        self.queue.failing.load(Ordering::Relaxed)
+    }
+
+    /// A commit costs several times what a row does. So the first in a batch lets the calls that are ready
+    /// join it before it wakes the thread. It never waits on a timer: a lone call is written at once.
+    async fn gather(&self) {
+        struct WakeOnDrop<'a>(&'a Thread);
+        impl Drop for WakeOnDrop<'_> {
+            fn drop(&mut self) {
+                self.0.unpark();
+            }
+        }
+        let _wake = WakeOnDrop(&self.thread);
+        let mut gathered = 1;
+        for _ in 0..MAX_GATHERING_TURNS {
+            tokio::task::yield_now().await;
+            let waiting = self.queue.waiting.lock().len();
+            if waiting <= std::mem::replace(&mut gathered, waiting) {
+                break;
+            }
+        }
+    }
+}
+
+impl Queue {
+    /// Returns how many are now waiting.
+    fn push(&self, write: Write) -> usize {
+        let mut waiting = self.waiting.lock();
+        waiting.push(write);
+        waiting.len()
+    }
+
+    fn finish(&self, result: rusqlite::Result<()>, batch: &mut Vec<Write>) {
+        match (self.failing.swap(result.is_err(), Ordering::Relaxed), &result) {
+            (false, Err(error)) => {
+                tracing::error!("Calls are refused until the Activity log can be written: {error}")
+            }
+            (true, Ok(())) => tracing::info!("The Activity log can be written again."),
+            _ => {}
+        }
+        for waiter in batch.drain(..).filter_map(|write| write.committed) {
+            let _ = waiter.send(result.is_ok());
+        }
+    }
+}
+
+fn commit(connection: &mut Connection, batch: &[Write]) -> rusqlite::Result<()> {
+    let ids_before: Vec<i64> = batch.iter().map(|write| write.slot.id.load(Ordering::Relaxed)).collect();
+    let result =
+        connection.transaction_with_behavior(TransactionBehavior::Immediate).and_then(|transaction| {
+            insert(&transaction, batch)?;
+            transaction.commit()
+        });
+    if result.is_err() {
+        // The ids that this batch took will be given out again.
+        batch.iter().zip(ids_before).for_each(|(write, id)| write.slot.id.store(id, Ordering::Relaxed));
+    }
+    result
+}
+
+fn insert(connection: &Connection, batch: &[Write]) -> rusqlite::Result<()> {
+    let mut summaries =
+        connection.prepare_cached("REPLACE INTO activities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+    let mut details = connection.prepare_cached("REPLACE INTO activity_details VALUES (?, ?, ?, ?)")?;
+    for Write { slot, activity, .. } in batch {
+        summaries.execute((
+            Some(slot.id.load(Ordering::Relaxed)).filter(|id| *id != 0),
+            activity.time,
+            &activity.tenant,
+            activity.kind,
+            &activity.action,
+            &activity.user,
+            &activity.client,
+            &activity.resource,
+            &activity.tool,
+            activity.outcome,
+            activity.duration.as_micros() as i64,
+        ))?;
+        let id = connection.last_insert_rowid();
+        slot.id.store(id, Ordering::Relaxed);
+        details.execute((id, Json(&activity.facts), &activity.arguments, &activity.reply))?;
+    }
+    Ok(())
+}

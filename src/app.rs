@@ -1,0 +1,56 @@
+//! The parts of a running server, wired together.
+
+use std::sync::Arc;
+
+use ipnet::IpNet;
+use tokio_util::sync::CancellationToken;
+
+use crate::activity::{Activities, ActivitySettings};
+use crate::catalog::Catalog;
+use crate::error::Result;
+use crate::gateway::Gateway;
+use crate::identity::Identity;
+use crate::outbound::Outbound;
+use crate::sources::Sources;
+use crate::sources::import::Importer;
+use crate::store::{DataDir, Store};
+use crate::web::Site;
+
+pub struct App {
+    pub site: Site,
+    pub store: Store,
+    pub identity: Identity,
+    pub catalog: Catalog,
+    pub activities: Activities,
+    pub sources: Arc<Sources>,
+    pub importer: Importer,
+    pub gateway: Gateway,
+    /// Cancelled when the server starts to stop, so that open streams can end.
+    pub stopping: CancellationToken,
+}
+
+impl App {
+    pub fn open(
+        dir: &DataDir,
+        site: Site,
+        activities: ActivitySettings,
+        allowed_networks: &[IpNet],
+    ) -> Result<Arc<Self>> {
+        let store = Store::open(dir)?;
+        let activities = Activities::open(dir, activities)?;
+        let outbound = Outbound::new(allowed_networks);
+        let catalog = Catalog::new(&store)?;
+        let sources = Arc::new(Sources::new(outbound.clone()));
+        Ok(Arc::new(Self {
+            site,
+            identity: Identity::new(&store, outbound)?,
+            importer: Importer::new(catalog.clone(), sources.clone(), activities.clone()),
+            gateway: Gateway::new(catalog.clone(), sources.clone(), activities.clone()),
+            store,
+            catalog,
+            activities,
+            sources,
+            stopping: CancellationToken::new(),
+        }))
+    }
+}

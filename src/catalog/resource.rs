@@ -1,0 +1,85 @@
+//! A resource made ready for calls.
+
+use std::time::Duration;
+
+use http::HeaderMap;
+use url::Url;
+
+use super::ResourceSpec;
+use crate::error::Result;
+use crate::outbound::Reach;
+use crate::store::entries::Stored;
+use crate::store::{Secret, tenants};
+use crate::time::Timestamp;
+
+const DEFAULT_TIMEOUT_SECONDS: u32 = 60;
+/// Anything shorter is too likely to occur in a reply by chance.
+const MIN_CREDENTIAL_BYTES: usize = 8;
+/// What tells a credential from a header such as `Notion-Version`, whose value replies may rightly hold.
+const CREDENTIAL_WORDS: [&str; 9] =
+    ["auth", "key", "token", "secret", "pass", "cookie", "credential", "session", "sign"];
+
+pub struct Resource {
+    entry: Stored<ResourceSpec>,
+    /// The base URL with the path after it.
+    pub endpoint: Option<Url>,
+    pub header_map: HeaderMap,
+    /// The secrets among its headers and environment, as they would show in a reply.
+    pub credentials: Vec<Secret>,
+}
+
+impl std::ops::Deref for Resource {
+    type Target = Stored<ResourceSpec>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.entry
+    }
+}
+
+impl Resource {
+    pub fn new(entry: Stored<ResourceSpec>) -> Result<Self> {
+        Ok(Self {
+            endpoint: entry.endpoint()?,
+            header_map: entry.header_map()?,
+            credentials: credentials(&entry),
+            entry,
+        })
+    }
+
+    /// A resource that is stored nowhere, for looking at a description from the command line.
+    pub fn unsaved(spec: ResourceSpec) -> Result<Self> {
+        Self::new(Stored {
+            id: String::new(),
+            tenant: tenants::DEFAULT.into(),
+            original_name: spec.name.clone(),
+            value: spec,
+            declared: true,
+            version: 0,
+            created_at: Timestamp::now(),
+            updated_at: Timestamp::now(),
+            trusted: true,
+        })
+    }
+
+    pub fn reach(&self) -> Reach {
+        Reach::of(self.trusted)
+    }
+
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS).into())
+    }
+}
+
+fn credentials(spec: &ResourceSpec) -> Vec<Secret> {
+    let is_credential =
+        |name: &str| CREDENTIAL_WORDS.iter().any(|word| name.to_ascii_lowercase().contains(word));
+    let values = spec.headers.iter().chain(&spec.env).filter(|(name, _)| is_credential(name));
+    // The last word, so that `Bearer abc` is recognised without its scheme; and as some JSON writers escape it.
+    let words = values.filter_map(|(_, value)| value.expose().split_whitespace().next_back());
+    let mut spellings: Vec<String> = words
+        .filter(|word| word.len() >= MIN_CREDENTIAL_BYTES)
+        .flat_map(|word| [word.into(), word.replace('/', r"\/")])
+        .collect();
+    spellings.dedup();
+    spellings.into_iter().map(Secret::new).collect()
+}

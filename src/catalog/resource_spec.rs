@@ -1,0 +1,272 @@
+//! A resource as people declare it, in the config file or through the API.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use http::{HeaderMap, HeaderName, HeaderValue};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use url::Url;
+
+use super::{Definition, Pattern, names, tools};
+use crate::error::{Error, Result};
+use crate::json::Object;
+use crate::outbound::parse_url;
+use crate::store::entries::{self, Author, Entry, Stored};
+use crate::store::{Db, Secret, text_enum};
+
+const MAX_TIMEOUT_SECONDS: u32 = 3600;
+
+text_enum! {
+    #[derive(Default)]
+    pub enum Kind {
+        OpenApi = "openapi",
+        Graphql = "graphql",
+        #[default]
+        Mcp = "mcp",
+        /// Toolgate's own REST API.
+        Platform = "platform",
+    }
+}
+
+text_enum! {
+    pub enum Auth {
+        /// Only the resource's `headers`, if it has any.
+        None = "none",
+        /// A short-lived token for this resource and the calling user.
+        Exchange = "exchange",
+        /// One token for everyone, from an outside authorization server.
+        ClientCredentials = "client_credentials",
+        /// Each person connects their own account.
+        UserOauth = "user_oauth",
+    }
+}
+
+text_enum! {
+    #[derive(Default)]
+    pub enum Status {
+        #[default]
+        Active = "Active",
+        Inactive = "Inactive",
+        Deleted = "Deleted",
+    }
+}
+
+text_enum! {
+    #[derive(Default)]
+    pub enum SyncMode {
+        /// A change that Toolgate notices waits for an admin.
+        #[default]
+        Review = "review",
+        /// Tools follow the upstream.
+        Auto = "auto",
+    }
+}
+
+/// An API that Toolgate can call.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(rename = "Resource", extend("required" = ["name"]))]
+pub struct ResourceSpec {
+    pub name: String,
+    pub description: String,
+    pub kind: Kind,
+    pub status: Status,
+    /// Where calls go. For an OpenAPI resource it replaces the description's servers.
+    #[serde(alias = "base_url")]
+    pub base_url: Option<String>,
+    /// Follows the base URL, such as `/mcp`.
+    pub path: Option<String>,
+    /// The URL of the API's description. In the config file, also a file.
+    pub spec: Option<String>,
+    /// GraphQL operation documents that become tools too, named like `spec`.
+    pub operations: Vec<String>,
+    /// Starts each tool's name. The default is the resource's name; empty means none.
+    pub prefix: Option<String>,
+    pub auth: Option<Auth>,
+    /// Sent with every call. Stored sealed, and never returned.
+    #[serde(skip_serializing)]
+    pub headers: BTreeMap<String, Secret>,
+    /// Offers only the operations that change nothing.
+    #[serde(alias = "read_only")]
+    pub read_only: bool,
+    /// Offers only the operations with these names, with or without the prefix.
+    pub include: Vec<Pattern>,
+    pub exclude: Vec<Pattern>,
+    #[serde(alias = "requires_dpop")]
+    pub requires_dpop: bool,
+    /// What its tools return, such as `pii`.
+    pub labels: Vec<String>,
+    pub sync: SyncMode,
+    /// How long a call may take. The default is 60.
+    #[serde(alias = "timeout_seconds")]
+    pub timeout_seconds: Option<u32>,
+    /// The program of a stdio MCP server. Config file only.
+    pub command: Option<String>,
+    /// Its arguments, stored sealed since they often hold a key.
+    #[serde(skip_serializing)]
+    pub args: Vec<Secret>,
+    /// Its environment, stored sealed.
+    #[serde(skip_serializing)]
+    pub env: BTreeMap<String, Secret>,
+    /// Its working directory. The default is the config file's folder.
+    pub cwd: Option<PathBuf>,
+}
+
+impl ResourceSpec {
+    pub fn prefix(&self) -> String {
+        self.prefix.clone().unwrap_or_else(|| names::sanitize(&self.name))
+    }
+
+    pub fn auth(&self) -> Auth {
+        self.auth.or_else(|| self.implied_auth()).unwrap_or(Auth::None)
+    }
+
+    fn implied_auth(&self) -> Option<Auth> {
+        if !self.headers.is_empty() || self.command.is_some() || self.kind == Kind::Platform {
+            return Some(Auth::None);
+        }
+        (self.kind == Kind::Mcp).then_some(Auth::Exchange)
+    }
+
+    /// Whether `read_only`, `include` and `exclude` let this operation be a tool.
+    pub fn selects(&self, definition: &Definition, tool_name: &str) -> bool {
+        let names = [definition.name.as_str(), tool_name];
+        let any = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches_any(names));
+        let included = if definition.opt_in {
+            self.include.iter().any(|pattern| names.contains(&pattern.as_str()))
+        } else {
+            self.include.is_empty() || any(&self.include)
+        };
+        included && !any(&self.exclude) && (!self.read_only || definition.is_read_only())
+    }
+
+    /// The base URL with the path after it.
+    pub(super) fn endpoint(&self) -> Result<Option<Url>> {
+        let Some(base_url) = &self.base_url else { return Ok(None) };
+        let mut url = parse_url("baseUrl", base_url)?;
+        if let Some(path) = self.path.as_deref().filter(|path| !path.is_empty()) {
+            url.set_path(&format!("{}/{}", url.path().trim_end_matches('/'), path.trim_start_matches('/')));
+        }
+        Ok(Some(url))
+    }
+
+    pub(super) fn header_map(&self) -> Result<HeaderMap> {
+        let parse = |(name, value): (&String, &Secret)| {
+            let invalid = |what: &str| Error::field("headers", format!("The header \"{name}\" has {what}."));
+            let mut value = HeaderValue::from_str(value.expose().trim())
+                .map_err(|_| invalid("a line break in its value"))?;
+            value.set_sensitive(true);
+            Ok((HeaderName::try_from(name).map_err(|_| invalid("a name that HTTP does not allow"))?, value))
+        };
+        self.headers.iter().map(parse).collect()
+    }
+
+    fn check_location(&self) -> Result<()> {
+        let endpoint = self.endpoint()?;
+        let problem = match (self.kind, &self.command, endpoint) {
+            (Kind::Mcp, None, None) => {
+                ("baseUrl", "An MCP resource needs a base URL, or a `command` to run.")
+            }
+            (Kind::Mcp, Some(_), Some(_)) => ("command", "Give either a base URL or a `command`, not both."),
+            (Kind::Mcp, ..) if self.spec.is_some() => {
+                ("spec", "An MCP server has no `spec`. Set `kind` to \"openapi\" or \"graphql\".")
+            }
+            (Kind::Mcp, ..) => return Ok(()),
+            (_, Some(_), _) => ("command", "Only an MCP resource has a `command`."),
+            (Kind::Graphql, _, None) => ("baseUrl", "A GraphQL resource needs a base URL: its endpoint."),
+            (Kind::Platform, _, Some(_)) => {
+                ("baseUrl", "A platform resource is Toolgate itself, and has no URL.")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::field(problem.0, problem.1))
+    }
+
+    /// Whoever could name a file or a command through the API could read or run anything on the server.
+    fn check_nothing_local(&self) -> Result<()> {
+        if self.command.is_some() || self.cwd.is_some() || !self.args.is_empty() || !self.env.is_empty() {
+            return Err(Error::field("command", "A command can be named in the config file only."));
+        }
+        self.spec.iter().try_for_each(|spec| parse_url("spec", spec).map(drop))?;
+        self.operations.iter().try_for_each(|document| parse_url("operations", document).map(drop))
+    }
+}
+
+impl Entry for ResourceSpec {
+    const NOUN: &str = "resource";
+
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn validate(&self, author: &Author) -> Result<()> {
+        entries::check_name(&self.name)?;
+        if *author != Author::ConfigFile {
+            self.check_nothing_local()?;
+        }
+        self.check_location()?;
+        self.header_map()?;
+        names::check_prefix(self.prefix.as_deref().unwrap_or_default())?;
+        if self.auth.is_none() && self.implied_auth().is_none() {
+            return Err(Error::field(
+                "auth",
+                format!("Say how Toolgate signs in to this API. {}", Auth::CHOICES),
+            ));
+        }
+        if self.status == Status::Deleted {
+            return Err(Error::field("status", "A resource is Active or Inactive until it is deleted."));
+        }
+        if self.timeout_seconds.is_some_and(|seconds| !(1..=MAX_TIMEOUT_SECONDS).contains(&seconds)) {
+            return Err(Error::field(
+                "timeoutSeconds",
+                format!("A timeout is 1 to {MAX_TIMEOUT_SECONDS} seconds."),
+            ));
+        }
+        Ok(())
+    }
+
+    /// What `auth` meant is kept, so that losing the headers does not switch it to something else.
+    fn settle(&mut self) {
+        self.auth = self.auth.or_else(|| self.implied_auth());
+    }
+
+    fn secrets(&self) -> Object {
+        let map = |secrets: &BTreeMap<String, Secret>| -> Value {
+            secrets.iter().map(|(name, value)| (name.as_str(), value.expose())).collect()
+        };
+        let args = self.args.iter().map(Secret::expose).collect();
+        Object::from_iter([
+            ("headers".into(), map(&self.headers)),
+            ("env".into(), map(&self.env)),
+            ("args".into(), args),
+        ])
+    }
+
+    fn destinations(&self) -> Vec<String> {
+        let urls = self.base_url.iter().chain(&self.spec).chain(&self.operations);
+        let mut origins: Vec<String> = urls
+            .filter_map(|url| Url::parse(url).ok())
+            .map(|url| url.origin().ascii_serialization())
+            .collect();
+        origins.dedup();
+        origins
+    }
+
+    fn saved(db: &Db<'_>, resource: &Stored<Self>, previous: Option<&Self>) -> Result<()> {
+        match previous {
+            Some(previous) if previous.kind != resource.kind && !resource.declared => {
+                Err(Error::field("kind", "A resource keeps its kind. Register another instead."))
+            }
+            Some(previous) => tools::rename_all(db, resource, previous),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Auth {
+    pub const CHOICES: &str = "Set `auth` to \"none\" (send nothing, or a fixed key from `headers`), \"exchange\" (a \
+        token that Toolgate issues for each user, which the API must trust), \"client_credentials\" (one token from \
+        the API's own authorization server) or \"user_oauth\" (each person connects their own account).";
+}

@@ -1,0 +1,90 @@
+//! The one access decision, which listing and calling share.
+
+use crate::activity::{Decision, Stage, Verdict};
+use crate::catalog::{AccessRule, Guards, OfferedResource, OfferedTool, Toolset};
+use crate::identity::{Caller, Permission, Principal};
+
+/// The proof that a caller may use a tool, or a resource's prompts and resources.
+pub(super) struct Admitted<'a, T> {
+    caller: &'a Caller,
+    offered: &'a T,
+}
+
+impl<'a, T> Admitted<'a, T> {
+    pub fn caller(&self) -> &'a Caller {
+        self.caller
+    }
+
+    pub fn offered(&self) -> &'a T {
+        self.offered
+    }
+}
+
+/// Why not. It goes on record; the caller learns only that there is no such thing.
+pub(super) enum Denial<'a> {
+    Unknown,
+    OutsideToolset,
+    CannotCallTools,
+    Rule(&'a AccessRule),
+    Scope(&'a str),
+}
+
+pub(super) fn admit_to_tool<'a>(
+    caller: &'a Caller,
+    toolset: Option<&Toolset>,
+    offered: &'a OfferedTool,
+) -> Result<Admitted<'a, OfferedTool>, Denial<'a>> {
+    if toolset.is_some_and(|toolset| !toolset.selector().selects(&offered.resource, &offered.tool)) {
+        return Err(Denial::OutsideToolset);
+    }
+    check_guards(&caller.principal, &offered.guards)?;
+    match offered.scopes().find(|scope| !caller.principal.has_scope(scope)) {
+        Some(missing) => Err(Denial::Scope(missing)),
+        None => Ok(Admitted { caller, offered }),
+    }
+}
+
+pub(super) fn admit_to_resource<'a>(
+    caller: &'a Caller,
+    toolset: Option<&Toolset>,
+    offered: &'a OfferedResource,
+) -> Result<Admitted<'a, OfferedResource>, Denial<'a>> {
+    if toolset.is_some_and(|toolset| !toolset.selector().selects_resource(&offered.resource)) {
+        return Err(Denial::OutsideToolset);
+    }
+    check_guards(&caller.principal, &offered.guards)?;
+    Ok(Admitted { caller, offered })
+}
+
+fn check_guards<'a>(principal: &Principal, guards: &'a Guards) -> Result<(), Denial<'a>> {
+    if !principal.can(Permission::CallTools) {
+        return Err(Denial::CannotCallTools);
+    }
+    let holds = |rule: &AccessRule| {
+        (rule.roles.is_empty() || rule.roles.iter().any(|role| principal.roles.contains(role)))
+            && rule.permissions.iter().all(|permission| principal.shows_permission(permission))
+    };
+    guards.access_rules.iter().find(|rule| !holds(rule)).map_or(Ok(()), |rule| Err(Denial::Rule(rule)))
+}
+
+pub(super) fn allowed(guards: &Guards) -> Decision {
+    let rules = guards.access_rules.iter().map(|rule| rule.name.clone()).collect();
+    Decision { rules, ..Decision::new(Stage::Access, Verdict::Allow) }
+}
+
+impl Denial<'_> {
+    pub fn decision(&self) -> Decision {
+        let mut decision = Decision::new(Stage::Access, Verdict::Deny);
+        decision.reason = Some(match self {
+            Self::Unknown => "Nothing of this name is Active in the caller's tenant.".into(),
+            Self::OutsideToolset => "It is not in the toolset.".into(),
+            Self::CannotCallTools => format!("The caller lacks the permission {}.", Permission::CallTools),
+            Self::Scope(scope) => format!("The caller lacks the scope {scope}."),
+            Self::Rule(rule) => {
+                decision.rules.push(rule.name.clone());
+                "The caller lacks a role or permission that the rule asks for.".into()
+            }
+        });
+        decision
+    }
+}

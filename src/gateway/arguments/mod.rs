@@ -1,0 +1,107 @@
+//! Argument validation.
+//!
+//! Arguments are parsed once. What is checked, recorded and forwarded is that one value, never the
+//! caller's text, so no trick of JSON can show the gateway one thing and the API another.
+
+mod conform;
+mod shape;
+
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::access::Admitted;
+use super::record::Record;
+use crate::activity::{Decision, Stage, Verdict};
+use crate::catalog::operation::Operation;
+use crate::catalog::{OfferedTool, Tool};
+use crate::json::Object;
+use crate::sources::{Code, Failure};
+
+const MAX_REPORTED_PROBLEMS: usize = 10;
+const MAX_PROBLEM_BYTES: usize = 500;
+
+/// The proof that a caller may use a tool, and that these arguments fit it.
+pub(super) struct Validated<'a> {
+    admitted: Admitted<'a, OfferedTool>,
+    arguments: Object,
+}
+
+impl<'a> Validated<'a> {
+    pub fn into_parts(self) -> (Admitted<'a, OfferedTool>, Object) {
+        (self.admitted, self.arguments)
+    }
+}
+
+struct Problem {
+    /// The path to the value, such as `items.0.amount`. Empty for the arguments as a whole.
+    argument: String,
+    message: String,
+}
+
+pub(super) fn validate<'a>(
+    admitted: Admitted<'a, OfferedTool>,
+    sent: Option<&RawValue>,
+    record: &mut Record<'_>,
+) -> Result<Validated<'a>, Failure> {
+    let checked = check(&admitted.offered().tool, sent);
+    record.decide(Decision::new(
+        Stage::Validation,
+        if checked.is_ok() { Verdict::Allow } else { Verdict::Deny },
+    ));
+    let arguments = checked?;
+    record.set_arguments(&serde_json::to_string(&arguments).map_err(crate::error::Error::from)?);
+    Ok(Validated { admitted, arguments })
+}
+
+fn check(tool: &Tool, sent: Option<&RawValue>) -> Result<Object, Failure> {
+    let compiled = tool.compiled_schema().map_err(|problem| {
+        Failure::new(
+            Code::Unavailable,
+            format!("This tool's schema cannot be used until an admin corrects it: {problem}"),
+        )
+    })?;
+    let mut arguments = Value::Object(parse(sent)?);
+    let generated = !matches!(tool.definition.operation, Operation::Mcp(_));
+    conform::conform(&mut arguments, &compiled.schema, generated).map_err(|problem| refuse(vec![problem]))?;
+    if !compiled.validator.is_valid(&arguments) {
+        let describe = |error: jsonschema::ValidationError<'_>| Problem {
+            argument: error.instance_path().as_str().trim_start_matches('/').replace('/', "."),
+            // Masked: the value may be a secret, and the caller has it anyway.
+            message: error.masked_with("the value").to_string(),
+        };
+        return Err(refuse(
+            compiled.validator.iter_errors(&arguments).take(MAX_REPORTED_PROBLEMS).map(describe).collect(),
+        ));
+    }
+    Ok(arguments.as_object_mut().map(std::mem::take).unwrap_or_default())
+}
+
+fn parse(sent: Option<&RawValue>) -> Result<Object, Failure> {
+    let Some(sent) = sent else { return Ok(Object::new()) };
+    serde_json::from_str(sent.get()).map_err(|error| {
+        Failure::invalid_arguments(match error.classify() {
+            serde_json::error::Category::Data => "The arguments must be a JSON object.".to_owned(),
+            _ if error.to_string().starts_with("recursion limit") => {
+                "The arguments are nested more than 127 deep.".into()
+            }
+            _ => format!("The arguments cannot be read: {error}."),
+        })
+    })
+}
+
+fn refuse(mut problems: Vec<Problem>) -> Failure {
+    for text in problems.iter_mut().flat_map(|problem| [&mut problem.argument, &mut problem.message]) {
+        text.truncate(text.floor_char_boundary(MAX_PROBLEM_BYTES));
+    }
+    let sentence = |problem: &Problem| match problem.argument.as_str() {
+        "" => problem.message.clone(),
+        argument => format!("{argument}: {}", problem.message),
+    };
+    let summary = problems.iter().map(sentence).collect::<Vec<_>>().join("; ");
+    let details: Value = problems
+        .iter()
+        .map(|problem| json!({ "argument": problem.argument, "problem": problem.message }))
+        .collect();
+    Failure::invalid_arguments(format!("The arguments do not fit the tool. {summary}"))
+        .with("problems", details)
+}

@@ -1,0 +1,63 @@
+//! What one caller is offered, at `/mcp` or in a toolset.
+
+use std::sync::Arc;
+
+use super::{Gateway, access, search};
+use crate::catalog::{OfferedTool, Snapshot, Toolset, ToolsetMode, View};
+use crate::error::{Error, Result};
+use crate::identity::Caller;
+use crate::store::entries::Stored;
+
+/// A caller before one state of the catalog. It lasts for one request, so a change holds for the next.
+#[derive(Clone)]
+pub struct Shelf {
+    pub caller: Caller,
+    snapshot: Arc<Snapshot>,
+    toolset: Option<Arc<Stored<Toolset>>>,
+}
+
+impl Gateway {
+    pub async fn shelf(&self, caller: Caller, toolset: Option<&str>) -> Result<Shelf> {
+        let snapshot = self.catalog.current().await?;
+        let find = |name| snapshot.view(&caller.principal.tenant).toolset(name).cloned();
+        let toolset =
+            toolset.map(|name| find(name).ok_or_else(|| Error::not_found("toolset"))).transpose()?;
+        Ok(Shelf { caller, snapshot, toolset })
+    }
+}
+
+impl Shelf {
+    pub fn toolset(&self) -> Option<&Toolset> {
+        self.toolset.as_deref().map(|toolset| &toolset.value)
+    }
+
+    pub(super) fn view(&self) -> &View {
+        self.snapshot.view(&self.caller.principal.tenant)
+    }
+
+    pub(super) fn is_for_search(&self) -> bool {
+        self.toolset().is_some_and(|toolset| toolset.mode == ToolsetMode::Search)
+    }
+
+    fn admits(&self, offered: &OfferedTool) -> bool {
+        access::admit_to_tool(&self.caller, self.toolset(), offered).is_ok()
+    }
+
+    /// The tool of this name, if the caller may call it.
+    pub fn tool(&self, name: &str) -> Option<&OfferedTool> {
+        self.view().tool(name).filter(|offered| self.admits(offered))
+    }
+
+    /// The tools that the caller may call, by name.
+    pub fn tools(&self) -> impl Iterator<Item = &OfferedTool> {
+        self.view().tools.iter().filter(|offered| self.admits(offered))
+    }
+
+    /// The JSON of each tool in `tools/list`.
+    pub fn listings(&self) -> Vec<&str> {
+        if self.is_for_search() {
+            return search::listings().collect();
+        }
+        self.tools().map(|offered| offered.tool.listing()).collect()
+    }
+}

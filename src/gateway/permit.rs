@@ -1,0 +1,80 @@
+//! The proof that a request has passed every check.
+
+use std::sync::Arc;
+
+use super::access::Admitted;
+use super::arguments::Validated;
+use crate::catalog::{OfferedResource, Resource, Tool};
+use crate::identity::Caller;
+use crate::json::Object;
+
+/// Binds a caller to one operation and its final arguments. Forwarding uses it up.
+///
+/// Nothing outside the pipeline can make one:
+///
+/// ```compile_fail,E0451
+/// use toolgate::gateway::{Action, Permit};
+/// fn forge<'a>(real: &'a Permit<'a>, action: Action<'a>) -> Permit<'a> {
+///     Permit { caller: real.caller(), resource: real.resource(), action }
+/// }
+/// ```
+pub struct Permit<'a> {
+    caller: &'a Caller,
+    resource: &'a Arc<Resource>,
+    action: Action<'a>,
+}
+
+pub enum Action<'a> {
+    Call {
+        tool: &'a Tool,
+        arguments: Object,
+    },
+    /// A request for an MCP server's prompts, resources or completions.
+    Relay {
+        method: &'static str,
+        params: Object,
+    },
+}
+
+impl<'a> Permit<'a> {
+    pub(super) fn to_call(validated: Validated<'a>) -> Self {
+        let (admitted, arguments) = validated.into_parts();
+        let offered = admitted.offered();
+        Self {
+            caller: admitted.caller(),
+            resource: &offered.resource,
+            action: Action::Call { tool: &offered.tool, arguments },
+        }
+    }
+
+    pub(super) fn to_relay(
+        admitted: Admitted<'a, OfferedResource>,
+        method: &'static str,
+        params: Object,
+    ) -> Self {
+        Self {
+            caller: admitted.caller(),
+            resource: &admitted.offered().resource,
+            action: Action::Relay { method, params },
+        }
+    }
+
+    pub fn caller(&self) -> &'a Caller {
+        self.caller
+    }
+
+    pub fn resource(&self) -> &'a Arc<Resource> {
+        self.resource
+    }
+
+    pub fn action(&self) -> &Action<'a> {
+        &self.action
+    }
+
+    pub(super) fn may_change_something(&self) -> bool {
+        match &self.action {
+            Action::Call { tool, .. } => !tool.definition.operation.is_safe(),
+            Action::Relay { .. } => false,
+        }
+    }
+}

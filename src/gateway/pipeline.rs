@@ -1,0 +1,79 @@
+//! One tool call, from the access decision to the record.
+
+use std::time::Instant;
+
+use serde_json::value::RawValue;
+
+use super::access::{self, Denial};
+use super::record::Record;
+use super::{Gateway, Permit, Shelf, arguments, credentials, search};
+use crate::sources::{Code, Failure, Output, Peer};
+
+#[derive(Clone, Copy)]
+pub struct ToolCall<'a> {
+    pub name: &'a str,
+    /// As the caller sent them.
+    pub arguments: Option<&'a RawValue>,
+    pub peer: &'a Peer,
+}
+
+impl Gateway {
+    /// Returns only once the call is on record. Dropping the future cancels the call, and records that.
+    pub async fn call(&self, shelf: &Shelf, call: ToolCall<'_>) -> Result<Output, Failure> {
+        let unwrapped = search::inner_call(shelf, call);
+        let call = unwrapped.as_ref().map_or(call, |inner| inner.as_call(call.peer));
+        let mut record = Record::open(&self.activities, &shelf.caller, "tools/call", call.name).await;
+        let result = match search::answer(shelf, call) {
+            Some(answer) => answer,
+            None => self.run(shelf, call, &mut record).await,
+        };
+        if !record.has_arguments() {
+            record.set_arguments(call.arguments.map_or("{}", RawValue::get));
+        }
+        record.close(result).await
+    }
+
+    async fn run(
+        &self,
+        shelf: &Shelf,
+        call: ToolCall<'_>,
+        record: &mut Record<'_>,
+    ) -> Result<Output, Failure> {
+        let offered = shelf.view().tool(call.name).inspect(|offered| record.set_tool(offered));
+        let admission = offered
+            .ok_or(Denial::Unknown)
+            .and_then(|offered| access::admit_to_tool(&shelf.caller, shelf.toolset(), offered));
+        let admitted = admission.map_err(|denial| {
+            record.decide(denial.decision());
+            unknown_tool(call.name)
+        })?;
+        record.decide(access::allowed(&admitted.offered().guards));
+
+        let validated = arguments::validate(admitted, call.arguments, record)?;
+        self.forward(Permit::to_call(validated), call.peer, record).await
+    }
+
+    /// The stages that a tool call shares with a request for a prompt or a resource.
+    pub(super) async fn forward(
+        &self,
+        permit: Permit<'_>,
+        peer: &Peer,
+        record: &mut Record<'_>,
+    ) -> Result<Output, Failure> {
+        let link = self.sources.link(&permit).await?;
+        // While the log is failing, this also keeps calls that change nothing from the upstream.
+        if permit.may_change_something() || self.activities.is_failing() {
+            record.write_ahead().await?;
+        }
+        let started = Instant::now();
+        let result = self.sources.forward(permit, &link, peer).await;
+        record.set_upstream_time(started.elapsed());
+        credentials::hide(&link, result)
+    }
+}
+
+/// The same for a tool that is forbidden, disabled, another tenant's, or not there at all.
+pub(super) fn unknown_tool(name: &str) -> Failure {
+    let name = &name[..name.floor_char_boundary(super::record::MAX_NAME_BYTES)];
+    Failure::new(Code::NotFound, format!("There is no tool named \"{name}\"."))
+}

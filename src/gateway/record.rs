@@ -1,0 +1,108 @@
+//! A call's Activity while the call runs. However the call ends, the Activity is written.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crate::activity::{Activities, Activity, Decision, Kind, Outcome, Slot};
+use crate::catalog::{OfferedTool, Resource};
+use crate::identity::Caller;
+use crate::sources::{Failure, Output};
+
+/// Of the name or URI that the caller asked for.
+pub(super) const MAX_NAME_BYTES: usize = 512;
+
+pub(super) struct Record<'a> {
+    log: &'a Activities,
+    slot: Arc<Slot>,
+    started: Instant,
+    has_arguments: bool,
+    /// Taken by `close`.
+    activity: Option<Activity>,
+}
+
+impl<'a> Record<'a> {
+    pub async fn open(log: &'a Activities, caller: &Caller, method: &'static str, name: &str) -> Self {
+        let mut activity = caller.activity(Kind::Call, method);
+        activity.tool = Some(crate::masking::for_record(name, MAX_NAME_BYTES).0);
+        Self {
+            log,
+            started: Instant::now(),
+            slot: log.reserve().await,
+            has_arguments: false,
+            activity: Some(activity),
+        }
+    }
+
+    fn activity(&mut self) -> &mut Activity {
+        self.activity.as_mut().expect("only `close` and `drop` take the Activity")
+    }
+
+    pub fn set_resource(&mut self, resource: &Resource) {
+        self.activity().resource = Some(resource.name.clone());
+    }
+
+    pub fn set_tool(&mut self, offered: &OfferedTool) {
+        self.set_resource(&offered.resource);
+        self.activity().facts.target_id = Some(offered.tool.id.clone());
+    }
+
+    pub fn has_arguments(&self) -> bool {
+        self.has_arguments
+    }
+
+    pub fn set_arguments(&mut self, json: &str) {
+        self.has_arguments = true;
+        self.log.set_arguments(self.activity(), json);
+    }
+
+    pub fn decide(&mut self, decision: Decision) {
+        self.activity().facts.decisions.push(decision);
+    }
+
+    pub fn set_upstream_time(&mut self, time: Duration) {
+        self.activity().facts.upstream_micros = Some(time.as_micros() as u64);
+    }
+
+    /// Commits the Activity as in progress, before the call is forwarded.
+    pub async fn write_ahead(&mut self) -> Result<(), Failure> {
+        let mut activity = self.activity().clone();
+        activity.outcome = Outcome::InProgress;
+        self.log.write(self.slot.clone(), activity).await?;
+        self.activity().outcome = Outcome::InProgress;
+        Ok(())
+    }
+
+    /// Hands `result` back once it is on record, and withholds it if it cannot be.
+    pub async fn close(mut self, result: Result<Output, Failure>) -> Result<Output, Failure> {
+        let may_have_changed_something = self.activity().outcome == Outcome::InProgress;
+        match &result {
+            Ok(output) => self.log.set_reply(self.activity(), output.text()),
+            Err(failure) => self.log.set_reply(self.activity(), &failure.to_json()),
+        }
+        let outcome = result.as_ref().map_or_else(Failure::outcome, Output::outcome);
+        let Some(activity) = self.finish(outcome) else { return result };
+        match self.log.write(self.slot.clone(), activity).await.map_err(Failure::from) {
+            Ok(()) => result,
+            Err(failure) if may_have_changed_something => Err(Failure {
+                error: format!("{} This call was already forwarded.", failure.error),
+                ..failure
+            }),
+            Err(failure) => Err(failure),
+        }
+    }
+
+    fn finish(&mut self, outcome: Outcome) -> Option<Activity> {
+        let mut activity = self.activity.take()?;
+        activity.outcome = outcome;
+        activity.duration = self.started.elapsed();
+        Some(activity)
+    }
+}
+
+impl Drop for Record<'_> {
+    fn drop(&mut self) {
+        if let Some(activity) = self.finish(Outcome::Cancelled) {
+            self.log.write_later(self.slot.clone(), activity);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Toolgate's own permissions.
+
+use crate::store::text_enum;
+
+pub(super) const PREFIX: &str = "toolgate:";
+
+text_enum! {
+    pub enum Permission {
+        UseMcpServer = "toolgate:use-mcp-server",
+        CallTools = "toolgate:call-tools",
+        ViewCatalog = "toolgate:view-catalog",
+        CreateResource = "toolgate:create-resource",
+        UpdateResource = "toolgate:update-resource",
+        DeleteResource = "toolgate:delete-resource",
+        ImportMcpTools = "toolgate:import-mcp-tools",
+        ManageTools = "toolgate:manage-tools",
+        ManageToolsets = "toolgate:manage-toolsets",
+        ManageAccessRules = "toolgate:manage-access-rules",
+        ViewActivities = "toolgate:view-activities",
+        ManageWorkflows = "toolgate:manage-workflows",
+        ExposeWorkflows = "toolgate:expose-workflows",
+        RunWorkflowInstance = "toolgate:run-workflow-instance",
+        ViewWorkflowInstance = "toolgate:view-workflow-instance",
+        ViewAllRuns = "toolgate:view-all-runs",
+    }
+}

@@ -1,0 +1,93 @@
+//! Someone whose token has been checked.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use super::Permission;
+use crate::activity::{Activity, Kind, Via};
+use crate::error::{Error, Result};
+use crate::json::Object;
+use crate::store::entries::Author;
+use crate::store::tenants;
+
+#[derive(Clone, Debug, Default)]
+pub struct Principal {
+    /// Never shared by two people, unlike a name.
+    pub id: String,
+    pub name: String,
+    pub tenant: String,
+    /// What access rules compare with: Toolgate's roles, and those that an outside token claims.
+    pub roles: BTreeSet<String>,
+    pub grants: Grants,
+    /// Permissions that an outside token claims. They count for access rules, and for nothing else.
+    pub claimed_permissions: BTreeSet<String>,
+    /// The OAuth client that the token was issued to.
+    pub client_id: Option<String>,
+    /// An outside token's claims.
+    pub claims: Object,
+}
+
+/// What Toolgate's own roles give, and the scopes of an outside token.
+#[derive(Clone, Debug, Default)]
+pub struct Grants {
+    /// Every permission and every scope.
+    pub admin: bool,
+    pub permissions: BTreeSet<String>,
+    pub scopes: BTreeSet<String>,
+}
+
+impl Principal {
+    pub fn can(&self, permission: Permission) -> bool {
+        self.grants.admin || self.grants.permissions.contains(permission.as_str())
+    }
+
+    pub fn require(&self, permission: Permission) -> Result<()> {
+        if self.can(permission) {
+            return Ok(());
+        }
+        Err(Error::Forbidden(format!(
+            "This needs the permission {permission}, which none of your roles has."
+        )))
+    }
+
+    /// Whether an access rule that asks for `permission` is met.
+    pub fn shows_permission(&self, permission: &str) -> bool {
+        self.grants.admin
+            || self.grants.permissions.contains(permission)
+            || self.claimed_permissions.contains(permission)
+    }
+
+    pub fn has_scope(&self, scope: &str) -> bool {
+        self.grants.admin || self.grants.scopes.contains(scope)
+    }
+
+    pub fn author(&self) -> Author {
+        if self.grants.admin && self.tenant == tenants::DEFAULT {
+            return Author::InstanceAdmin;
+        }
+        Author::Tenant(self.tenant.clone())
+    }
+}
+
+/// A principal, with where this request came from.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    pub principal: Arc<Principal>,
+    pub via: Via,
+    /// What the client calls itself. It is recorded, and never trusted.
+    pub client_name: Option<String>,
+    pub ip: Option<IpAddr>,
+}
+
+impl Caller {
+    pub fn activity(&self, kind: Kind, action: impl Into<Cow<'static, str>>) -> Activity {
+        let principal = &self.principal;
+        let mut activity = Activity::new(kind, action, self.via, &principal.tenant, &principal.name);
+        activity.client = principal.client_id.as_ref().or(self.client_name.as_ref()).cloned();
+        activity.facts.user_id = Some(principal.id.clone());
+        activity.facts.ip = self.ip;
+        activity
+    }
+}

@@ -1,0 +1,64 @@
+//! Roles: the built-in ones, and a team's own.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Permission::{self, *};
+use super::permission;
+use crate::error::{Error, Result};
+use crate::store::entries::{self, Author, Entry};
+
+/// Holds every permission and scope in its tenant.
+pub(super) const ADMIN: &str = "admin";
+
+/// Each built-in role's permissions, or None for a name that is the team's own.
+pub(super) fn built_in(role: &str) -> Option<Vec<Permission>> {
+    let (base, own): (Option<&str>, &[Permission]) = match role {
+        "member" => (None, &[UseMcpServer, CallTools]),
+        "operator" => (Some("member"), &[RunWorkflowInstance, ViewWorkflowInstance]),
+        "workflow-author" => (Some("operator"), &[ViewCatalog, ManageWorkflows]),
+        "workflow-admin" => (Some("workflow-author"), &[ExposeWorkflows, ViewAllRuns]),
+        "auditor" => (None, &[ViewCatalog, ViewActivities, ViewWorkflowInstance, ViewAllRuns]),
+        ADMIN => (None, Permission::ALL),
+        _ => return None,
+    };
+    Some([&base.and_then(built_in).unwrap_or_default(), own].concat())
+}
+
+/// A team's own role.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(extend("required" = ["name"]))]
+pub struct Role {
+    pub name: String,
+    pub description: String,
+    /// Toolgate's own, which start with `toolgate:`, or any that the team's access rules ask for.
+    pub permissions: Vec<String>,
+    /// OAuth scopes of the team's APIs.
+    pub scopes: Vec<String>,
+}
+
+impl Entry for Role {
+    const NOUN: &str = "role";
+
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn validate(&self, _: &Author) -> Result<()> {
+        entries::check_name(&self.name)?;
+        if built_in(&self.name).is_some() {
+            return Err(Error::field(
+                "name",
+                format!("\"{}\" is a built-in role. Choose another name.", self.name),
+            ));
+        }
+        for name in self.permissions.iter().filter(|name| name.starts_with(permission::PREFIX)) {
+            name.parse::<Permission>().map_err(|error| Error::field("permissions", error.to_string()))?;
+        }
+        if self.scopes.iter().any(|scope| scope.is_empty() || scope.contains(char::is_whitespace)) {
+            return Err(Error::field("scopes", "List each scope by itself, without spaces."));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! A call that was refused or that failed. The caller gets it as a tool error whose text is this JSON.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::activity::Outcome;
+use crate::error::Error;
+use crate::json::Object;
+use crate::store::text_enum;
+
+text_enum! {
+    pub enum Code {
+        /// Unknown and forbidden alike.
+        NotFound = "not_found",
+        InvalidArguments = "invalid_arguments",
+        UpstreamError = "upstream_error",
+        /// Toolgate itself cannot serve the call at the moment.
+        Unavailable = "unavailable",
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Failure {
+    pub code: Code,
+    pub error: String,
+    #[serde(flatten)]
+    pub details: Box<Object>,
+}
+
+impl Failure {
+    pub fn new(code: Code, error: impl Into<String>) -> Self {
+        Self { code, error: error.into(), details: Box::default() }
+    }
+
+    pub fn invalid_arguments(error: impl Into<String>) -> Self {
+        Self::new(Code::InvalidArguments, error)
+    }
+
+    pub fn upstream(error: impl Into<String>) -> Self {
+        Self::new(Code::UpstreamError, error)
+    }
+
+    pub fn with(mut self, field: &str, value: impl Into<Value>) -> Self {
+        self.details.insert(field.to_owned(), value.into());
+        self
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("JSON values serialize")
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        match self.code {
+            Code::NotFound => Outcome::NotFound,
+            Code::InvalidArguments => Outcome::InvalidArguments,
+            Code::UpstreamError => Outcome::UpstreamError,
+            Code::Unavailable => Outcome::Unavailable,
+        }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let code = match error {
+            Error::NotFound(_) => Code::NotFound,
+            Error::Upstream(_) => Code::UpstreamError,
+            _ => Code::Unavailable,
+        };
+        Self::new(code, error.public_message())
+    }
+}
+
+/// For when Toolgate's own request failed, as in an import.
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        Self::Upstream(failure.error)
+    }
+}

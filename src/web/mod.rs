@@ -1,0 +1,15 @@
+//! What every HTTP endpoint shares: the Host and Origin checks, bearer tokens, bodies and problem documents.
+
+mod bearer;
+mod body;
+pub mod metadata;
+mod problem;
+mod site;
+
+pub use self::bearer::authenticate;
+pub use self::body::read_body;
+pub use self::problem::Problem;
+pub use self::site::Site;
+
+/// How handlers get at the server.
+pub type AppData = actix_web::web::Data<crate::app::App>;
