@@ -1,24 +1,42 @@
-//! GraphQL resources.
+//! GraphQL resources: each query and mutation is a tool, and so is each of a team's own operations.
 
-use super::{Documents, Failure, Link, Output};
+mod call;
+mod comments;
+mod input;
+mod introspection;
+mod operations;
+mod scalars;
+mod schema;
+mod selection;
+mod tools;
+
+pub(super) use self::call::call;
+pub use self::schema::is_schema;
+use super::Documents;
 use crate::catalog::Discovery;
-use crate::catalog::operation::GraphqlOperation;
-use crate::error::{Error, Result};
-use crate::json::Object;
+use crate::error::Result;
 
-/// Whether `text` is a GraphQL schema (SDL or introspection JSON) rather than an OpenAPI description.
-pub fn is_schema(_text: &str) -> bool {
-    false
+/// A document's text, and what to call it in a message.
+struct Source {
+    name: String,
+    text: String,
 }
 
-pub(super) async fn discover(_documents: &Documents) -> Result<Discovery> {
-    Err(Error::invalid("GraphQL is not supported."))
+impl Source {
+    async fn read(documents: &Documents, location: &url::Url) -> Result<Self> {
+        Ok(Self { name: Documents::name(location), text: documents.read(location).await? })
+    }
 }
 
-pub(super) async fn call(
-    _link: &Link,
-    _operation: &GraphqlOperation,
-    _arguments: &Object,
-) -> Result<Output, Failure> {
-    Err(Failure::upstream("GraphQL is not supported."))
+pub(super) async fn discover(documents: &Documents) -> Result<Discovery> {
+    let link = documents.link();
+    let schema = match documents.root() {
+        Some(root) if Some(root) != link.resource.endpoint.as_ref() => Source::read(documents, root).await?,
+        _ => link.in_time(introspection::ask(link)).await?,
+    };
+    let mut operations = Vec::new();
+    for location in documents.operations() {
+        operations.push(Source::read(documents, location).await?);
+    }
+    tokio::task::spawn_blocking(move || tools::convert(&schema, &operations)).await?
 }

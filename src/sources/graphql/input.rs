@@ -1,0 +1,301 @@
+//! The JSON Schema of a tool's arguments: self-contained, without references, and within a given size.
+//!
+//! Where an input object recurs or lies too deep it is *cut*: only its required fields are listed, and others
+//! are let through for the API to judge. So a smaller schema is a looser one, never a stricter one.
+
+use std::collections::HashMap;
+
+use apollo_compiler::ast::{self, DirectiveList, InputValueDefinition, Type};
+use apollo_compiler::schema::ExtendedType;
+use apollo_compiler::{Node, Schema};
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use super::scalars::{self, JsonTypes};
+use crate::catalog::InputSchema;
+use crate::store::sha256;
+
+const MAX_ARGUMENT_NAME_BYTES: usize = 64;
+const MAX_NOTE_BYTES: usize = 1000;
+/// Of objects and lists together, required ones too.
+const MAX_LEVELS: usize = 24;
+
+#[derive(Clone, Copy)]
+struct Plan {
+    /// How many levels of objects are listed in full.
+    depth: usize,
+    /// How many levels of values have descriptions.
+    described: usize,
+    max_enum_values: usize,
+}
+
+/// The first that fits is taken.
+#[rustfmt::skip]
+const PLANS: [Plan; 9] = [
+    Plan { depth: 8, described: 9, max_enum_values: usize::MAX },
+    Plan { depth: 8, described: 2, max_enum_values: usize::MAX },
+    Plan { depth: 4, described: 2, max_enum_values: usize::MAX },
+    Plan { depth: 3, described: 2, max_enum_values: 300 },
+    Plan { depth: 2, described: 2, max_enum_values: 300 },
+    Plan { depth: 1, described: 2, max_enum_values: 300 },
+    Plan { depth: 1, described: 1, max_enum_values: 50 },
+    Plan { depth: 0, described: 1, max_enum_values: 50 },
+    Plan { depth: 0, described: 0, max_enum_values: 0 },
+];
+
+/// What is worked out once for each named type.
+enum Input<'s> {
+    Scalar(JsonTypes),
+    Enum(Vec<&'s str>),
+    Object { all: Vec<&'s InputValueDefinition>, required: Vec<&'s InputValueDefinition>, one_of: bool },
+}
+
+pub(super) struct Inputs<'s> {
+    /// With what a description says of the type.
+    types: HashMap<&'s str, (Input<'s>, String)>,
+}
+
+pub(super) struct Fitted {
+    pub schema: InputSchema,
+    /// Whether anything was left out to make it fit.
+    pub shortened: bool,
+}
+
+impl<'s> Inputs<'s> {
+    pub fn new(schema: &'s Schema) -> Self {
+        let types = schema.types.iter().filter_map(|(name, ty)| Some((name.as_str(), Self::input(ty)?)));
+        Self { types: types.collect() }
+    }
+
+    fn input(ty: &'s ExtendedType) -> Option<(Input<'s>, String)> {
+        let (name, about) = (ty.name(), ty.description().map_or("", |text| text.trim()));
+        Some(match ty {
+            ExtendedType::Scalar(_) if ty.is_built_in() => {
+                (Input::Scalar(scalars::json_types(name)), String::new())
+            }
+            ExtendedType::Scalar(_) => {
+                let note =
+                    if about.is_empty() { format!("Type {name}.") } else { format!("{name}: {about}") };
+                (Input::Scalar(scalars::json_types(name)), note)
+            }
+            ExtendedType::Enum(choices) => {
+                let meaning = |choice: &ast::EnumValueDefinition| {
+                    let meaning = describe(&choice.description, &choice.directives);
+                    (!meaning.is_empty()).then(|| format!("{}: {meaning}", choice.value))
+                };
+                let meanings: Vec<_> = choices.values.values().filter_map(|choice| meaning(choice)).collect();
+                let note = Some(meanings.join("\n")).filter(|note| note.len() <= MAX_NOTE_BYTES);
+                (
+                    Input::Enum(choices.values.keys().map(|value| value.as_str()).collect()),
+                    note.unwrap_or_default(),
+                )
+            }
+            ExtendedType::InputObject(object) => {
+                let all: Vec<_> = object.fields.values().map(|field| &***field).collect();
+                let required = all.iter().copied().filter(|field| field.is_required()).collect();
+                let one_of = object.directives.has("oneOf");
+                let note = if one_of { "Give exactly one field." } else { "" };
+                (Input::Object { all, required, one_of }, note.into())
+            }
+            _ => return None,
+        })
+    }
+
+    /// The fullest schema that fits in `room`, which is scratch space.
+    pub fn fit(&self, arguments: &[Node<InputValueDefinition>], room: &mut [u8]) -> Option<Fitted> {
+        let fields: Vec<_> = arguments.iter().map(|argument| &**argument).collect();
+        PLANS.iter().enumerate().find_map(|(attempt, plan)| {
+            // Writing fails when the room is used up, so an attempt costs no more than that.
+            let mut out = std::io::Cursor::new(&mut *room);
+            let scope = Scope { inputs: self, plan, objects: 0, levels: 0, enclosing: None };
+            serde_json::to_writer(&mut out, &Arguments { scope, fields: &fields }).ok()?;
+            let written = out.position() as usize;
+            Some(Fitted { schema: serde_json::from_slice(&room[..written]).ok()?, shortened: attempt > 0 })
+        })
+    }
+}
+
+/// The tool's name for a GraphQL argument, whose length alone can make clients refuse it.
+pub(super) fn argument_name(name: &str) -> String {
+    if name.len() <= MAX_ARGUMENT_NAME_BYTES {
+        return name.to_owned();
+    }
+    let hash = hex::encode(&sha256(name)[..4]);
+    format!("{}-{hash}", &name[..MAX_ARGUMENT_NAME_BYTES - 1 - hash.len()])
+}
+
+/// A description, after the deprecation if there is one.
+pub(super) fn describe(description: &Option<Node<str>>, directives: &DirectiveList) -> String {
+    let deprecation = directives.get("deprecated").map(|deprecated| {
+        let reason = deprecated.specified_argument_by_name("reason").and_then(|reason| reason.as_str());
+        reason.map_or("Deprecated.".into(), |reason| format!("Deprecated: {}", reason.trim()))
+    });
+    lines([deprecation.as_deref().unwrap_or_default(), description.as_deref().unwrap_or_default()])
+}
+
+/// Those of `parts` that are not empty, each on a line.
+pub(super) fn lines<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    parts.into_iter().map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// Where in the arguments a value lies.
+#[derive(Clone, Copy)]
+struct Scope<'a> {
+    inputs: &'a Inputs<'a>,
+    plan: &'a Plan,
+    objects: usize,
+    levels: usize,
+    /// The nearest input object around it, and where that lies.
+    enclosing: Option<(&'a str, &'a Scope<'a>)>,
+}
+
+impl Scope<'_> {
+    fn times_inside(&self, name: &str) -> usize {
+        self.enclosing.map_or(0, |(nearest, outer)| usize::from(nearest == name) + outer.times_inside(name))
+    }
+
+    fn write_fields<M: SerializeMap>(
+        self,
+        map: &mut M,
+        fields: &[&InputValueDefinition],
+        one_of: bool,
+    ) -> Result<(), M::Error> {
+        let key = |field: &InputValueDefinition| match self.objects {
+            0 => argument_name(&field.name),
+            _ => field.name.to_string(),
+        };
+        let properties = fields.iter().map(|&field| {
+            let nullable = !one_of && !field.ty.is_non_null();
+            (key(field), Slot { scope: self, ty: &field.ty, nullable, field: Some(field) })
+        });
+        map.serialize_entry("properties", &Entries(properties))?;
+        let required: Vec<_> =
+            fields.iter().filter(|field| field.is_required()).map(|field| key(field)).collect();
+        if !required.is_empty() {
+            map.serialize_entry("required", &required)?;
+        }
+        Ok(())
+    }
+}
+
+/// A JSON object that is made while it is written.
+struct Entries<I>(I);
+
+impl<I: Iterator<Item = (String, V)> + Clone, V: Serialize> Serialize for Entries<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.clone())
+    }
+}
+
+struct Arguments<'a> {
+    scope: Scope<'a>,
+    fields: &'a [&'a InputValueDefinition],
+}
+
+impl Serialize for Arguments<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("type", "object")?;
+        self.scope.write_fields(&mut map, self.fields, false)?;
+        map.serialize_entry("additionalProperties", &false)?;
+        map.end()
+    }
+}
+
+/// The schema of one argument, input field or list item.
+struct Slot<'a> {
+    scope: Scope<'a>,
+    ty: &'a Type,
+    nullable: bool,
+    field: Option<&'a InputValueDefinition>,
+}
+
+impl Serialize for Slot<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Scope { inputs, plan, objects, levels, .. } = self.scope;
+        let name = self.ty.inner_named_type().as_str();
+        let unknown = (Input::Scalar(scalars::ANY), String::new());
+        let (input, about_type) = inputs.types.get(name).filter(|_| levels < MAX_LEVELS).unwrap_or(&unknown);
+        let is_list = self.ty.is_list() && levels < MAX_LEVELS;
+        let times_inside = self.scope.times_inside(name);
+        let mut map = serializer.serialize_map(None)?;
+
+        let types = match input {
+            _ if is_list => &["array"],
+            Input::Scalar(types) => *types,
+            Input::Enum(_) => &["string"],
+            Input::Object { .. } => &["object"],
+        };
+        match (types, self.nullable) {
+            ([only], false) => map.serialize_entry("type", only)?,
+            (_, false) => map.serialize_entry("type", types)?,
+            (_, true) => map.serialize_entry("type", &[types, &["null"]].concat())?,
+        }
+        if let Some(field) = self.field.filter(|_| objects < plan.described) {
+            let own = describe(&field.description, &field.directives);
+            let cut = match input {
+                Input::Object { .. } if times_inside > 0 => {
+                    format!("Takes the fields of the {name} around it.")
+                }
+                Input::Object { .. } if objects >= plan.depth => {
+                    format!("Type {name}; not every field is listed.")
+                }
+                _ => String::new(),
+            };
+            let notes = [own.as_str(), about_type, &cut]
+                .map(|note| &note[..note.floor_char_boundary(MAX_NOTE_BYTES)]);
+            if let Some(description) = Some(lines(notes)).filter(|text| !text.is_empty()) {
+                map.serialize_entry("description", &description)?;
+            }
+            if let Some(default) = field.default_value.as_deref().filter(|default| !default.is_null()) {
+                map.serialize_entry("default", &to_json(default))?;
+            }
+        }
+
+        match input {
+            _ if is_list => {
+                let (scope, ty) = (Scope { levels: levels + 1, ..self.scope }, self.ty.item_type());
+                map.serialize_entry("items", &Slot { scope, ty, nullable: !ty.is_non_null(), field: None })?;
+            }
+            Input::Scalar(types) if types.contains(&"array") => map.serialize_entry("items", &json!({}))?,
+            Input::Enum(values) if (1..=plan.max_enum_values).contains(&values.len()) => {
+                let values: Vec<_> = values.iter().map(Some).chain(self.nullable.then_some(None)).collect();
+                map.serialize_entry("enum", &values)?;
+            }
+            Input::Scalar(_) | Input::Enum(_) => {}
+            Input::Object { all, required, one_of } => {
+                let is_cut = times_inside > 0 || objects >= plan.depth;
+                let fields = match is_cut {
+                    false => all,
+                    true if times_inside < 2 && plan.depth > 0 => required,
+                    true => &[][..],
+                };
+                let enclosing = Some((name, &self.scope));
+                let inner = Scope { objects: objects + 1, levels: levels + 1, enclosing, ..self.scope };
+                inner.write_fields(&mut map, fields, *one_of)?;
+                map.serialize_entry("additionalProperties", &is_cut)?;
+                if *one_of {
+                    map.serialize_entry("minProperties", &1)?;
+                    map.serialize_entry("maxProperties", &1)?;
+                }
+            }
+        }
+        map.end()
+    }
+}
+
+fn to_json(value: &ast::Value) -> Value {
+    match value {
+        ast::Value::Null | ast::Value::Variable(_) => Value::Null,
+        ast::Value::Enum(name) => name.as_str().into(),
+        ast::Value::String(text) => text.as_str().into(),
+        ast::Value::Boolean(truth) => (*truth).into(),
+        ast::Value::Int(digits) => digits.as_str().parse().map_or(Value::Null, Value::Number),
+        ast::Value::Float(digits) => digits.as_str().parse().map_or(Value::Null, Value::Number),
+        ast::Value::List(items) => items.iter().map(|item| to_json(item)).collect(),
+        ast::Value::Object(fields) => {
+            fields.iter().map(|(name, field)| (name.as_str(), to_json(field))).collect()
+        }
+    }
+}
