@@ -4,16 +4,18 @@ use serde_json::{Number, Value};
 
 use super::Problem;
 use super::shape::Shape;
+use crate::catalog::operation::Operation;
 use crate::json::Object;
 
 /// The same as the JSON parser's own limit, which strings that hold JSON could otherwise multiply.
 const MAX_DEPTH: usize = 128;
 const MAX_NUMBER_CHARS: usize = 400;
 
-/// `closed` refuses top-level arguments that the schema does not declare.
-pub(super) fn conform(arguments: &mut Value, schema: &Value, closed: bool) -> Result<(), Problem> {
+/// A generated tool refuses top-level arguments that its schema does not declare.
+pub(super) fn conform(arguments: &mut Value, schema: &Value, operation: &Operation) -> Result<(), Problem> {
     let shape = Shape::of(schema);
-    walk(arguments, &shape, 0)?;
+    let closed = !matches!(operation, Operation::Mcp(_));
+    walk(arguments, &shape, matches!(operation, Operation::Graphql(_)), 0)?;
     let undeclared =
         arguments.as_object().into_iter().flat_map(Object::keys).find(|name| !shape.declares(name));
     match undeclared {
@@ -25,28 +27,33 @@ pub(super) fn conform(arguments: &mut Value, schema: &Value, closed: bool) -> Re
     }
 }
 
-fn walk(value: &mut Value, shape: &Shape<'_>, depth: usize) -> Result<(), Problem> {
+fn walk(value: &mut Value, shape: &Shape<'_>, wraps: bool, depth: usize) -> Result<(), Problem> {
     if depth > MAX_DEPTH {
         return Err(problem(format!("it is nested more than {MAX_DEPTH} deep")));
     }
     // Some clients send objects, lists and long integers as strings.
     if let Value::String(text) = value
         && !shape.may_be("string")
-        && let Ok(parsed) = serde_json::from_str(text)
+        && let Ok(parsed) = serde_json::from_str::<Value>(text)
+        && (!wraps || parsed.is_array() || !shape.is_list())
     {
         *value = parsed;
+    }
+    // GraphQL reads a lone value as a list of one, and so must a policy.
+    if wraps && !value.is_array() && !value.is_null() && shape.is_list() {
+        *value = Value::Array(vec![value.take()]);
     }
     match value {
         Value::Object(fields) => fields.iter_mut().try_for_each(|(name, field)| {
             check_letter_case(name, shape)
-                .and_then(|()| walk(field, &shape.property(name), depth + 1))
+                .and_then(|()| walk(field, &shape.property(name), wraps, depth + 1))
                 .map_err(|found| found.under(name))
         }),
         Value::Array(items) => {
             let shape = shape.items();
             let mut items = items.iter_mut().enumerate();
             items.try_for_each(|(at, item)| {
-                walk(item, &shape, depth + 1).map_err(|found| found.under(&at.to_string()))
+                walk(item, &shape, wraps, depth + 1).map_err(|found| found.under(&at.to_string()))
             })
         }
         Value::Number(number) => check_size(number),

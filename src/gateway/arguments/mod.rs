@@ -12,7 +12,6 @@ use serde_json::{Value, json};
 use super::access::Admitted;
 use super::record::Record;
 use crate::activity::{Decision, Stage, Verdict};
-use crate::catalog::operation::Operation;
 use crate::catalog::{OfferedTool, Tool};
 use crate::json::Object;
 use crate::sources::{Code, Failure};
@@ -61,8 +60,8 @@ fn check(tool: &Tool, sent: Option<&RawValue>) -> Result<Object, Failure> {
         )
     })?;
     let mut arguments = Value::Object(parse(sent)?);
-    let generated = !matches!(tool.definition.operation, Operation::Mcp(_));
-    conform::conform(&mut arguments, &compiled.schema, generated).map_err(|problem| refuse(vec![problem]))?;
+    conform::conform(&mut arguments, &compiled.schema, &tool.definition.operation)
+        .map_err(|problem| refuse(vec![problem]))?;
     if !compiled.validator.is_valid(&arguments) {
         let describe = |error: jsonschema::ValidationError<'_>| Problem {
             argument: error.instance_path().as_str().trim_start_matches('/').replace('/', "."),

@@ -73,6 +73,12 @@ impl<'s> Shape<'s> {
         Self::new(self.root, self.all.iter().flat_map(of))
     }
 
+    /// Whether only a list fits here, or null.
+    pub fn is_list(&self) -> bool {
+        let others = ["object", "string", "integer", "number", "boolean"];
+        self.may_be("array") && !others.iter().any(|other| self.may_be(other))
+    }
+
     /// False only if it is certain that no value of the JSON type `name` fits here.
     pub fn may_be(&self, name: &str) -> bool {
         let mut budget = MAX_SUBSCHEMAS;

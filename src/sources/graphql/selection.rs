@@ -20,6 +20,8 @@ const IDS: [&str; 3] = ["id", "_id", "uuid"];
 /// With its id, what tells a reader which record is meant.
 const LABELS: [&str; 10] =
     ["name", "title", "login", "username", "displayName", "slug", "handle", "number", "code", "key"];
+/// A record that has no label is told by all its scalars, if it has no more than these.
+const MAX_UNLABELLED_SCALARS: usize = 15;
 
 /// Which of a record's scalars are selected.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,19 +37,25 @@ struct Plan {
     results: Detail,
     related: Detail,
     connections: bool,
+    /// Whether an interface or union gets a fragment for each of its types.
+    members: bool,
 }
 
 /// The first that fits is taken. Leaving out a whole kind of field is less arbitrary than stopping midway.
 #[rustfmt::skip]
-const PLANS: [Plan; 7] = [
-    Plan { max_fields: 100, depth: 3, results: Detail::All, related: Detail::All, connections: true },
-    Plan { max_fields: 200, depth: 3, results: Detail::All, related: Detail::Labels, connections: true },
-    Plan { max_fields: 250, depth: 3, results: Detail::All, related: Detail::Labels, connections: false },
-    Plan { max_fields: 250, depth: 2, results: Detail::All, related: Detail::Labels, connections: false },
-    Plan { max_fields: 250, depth: 1, results: Detail::All, related: Detail::Labels, connections: false },
-    Plan { max_fields: 500, depth: 1, results: Detail::All, related: Detail::Nothing, connections: false },
-    Plan { max_fields: 500, depth: 1, results: Detail::Labels, related: Detail::Nothing, connections: false },
-];
+const PLANS: [Plan; 8] = {
+    use Detail::{All, Labels, Nothing};
+    [
+        Plan { max_fields: 100, depth: 4, results: All,    related: All,     connections: true,  members: true },
+        Plan { max_fields: 200, depth: 4, results: All,    related: Labels,  connections: true,  members: true },
+        Plan { max_fields: 250, depth: 4, results: All,    related: Labels,  connections: false, members: true },
+        Plan { max_fields: 250, depth: 2, results: All,    related: Labels,  connections: false, members: true },
+        Plan { max_fields: 250, depth: 1, results: All,    related: Labels,  connections: false, members: true },
+        Plan { max_fields: 500, depth: 1, results: All,    related: Nothing, connections: false, members: true },
+        Plan { max_fields: 500, depth: 1, results: Labels, related: Nothing, connections: false, members: true },
+        Plan { max_fields: 500, depth: 2, results: All,    related: Nothing, connections: false, members: false },
+    ]
+};
 
 pub(super) fn fields(definition: &ExtendedType) -> impl Iterator<Item = &FieldDefinition> {
     let fields = match definition {
@@ -102,6 +110,10 @@ impl<'s> Outline<'s> {
         outline.labels =
             outline.scalars.iter().copied().filter(|field| is_id(field) || is_label(field)).collect();
         outline.is_record = outline.labels.iter().any(|field| is_id(field));
+        if outline.labels.iter().all(|field| is_id(field)) && outline.scalars.len() <= MAX_UNLABELLED_SCALARS
+        {
+            outline.labels = outline.scalars.clone();
+        }
 
         let has = |name: &&str| outline.objects.iter().any(|field| field.name == **name);
         if let Some(page) = ["nodes", "edges"].into_iter().find(has).filter(|_| has(&"pageInfo")) {
@@ -162,8 +174,8 @@ impl<'s> Selections<'s> {
         let name = field.ty.inner_named_type().as_str();
         let outlines = &self.outlines;
         let outline = outlines.get(name)?;
-        let attempt = |plan| {
-            let (fields_left, connections_left) = ((plan as &Plan).max_fields, MAX_NESTED_CONNECTIONS);
+        let attempt = |plan: &'static Plan| {
+            let (fields_left, connections_left) = (plan.max_fields, MAX_NESTED_CONNECTIONS);
             let mut walk = Walk { outlines, plan, fields_left, connections_left, path: Vec::new() };
             walk.set(name, Place::default()).filter(|picks| !picks.is_empty())
         };
@@ -205,7 +217,7 @@ struct Place {
 /// One attempt at a plan. Its methods return None once the plan's size is exceeded.
 struct Walk<'w, 's> {
     outlines: &'w HashMap<&'s str, Outline<'s>>,
-    plan: &'w Plan,
+    plan: &'static Plan,
     fields_left: usize,
     connections_left: usize,
     /// The types whose selection sets are open.
@@ -224,7 +236,7 @@ impl<'s> Walk<'_, 's> {
         let mut picks = self.own_fields(name, place)?;
         // A related interface's own fields say enough.
         let is_settled = place.in_record && !picks.is_empty();
-        if outline.is_abstract && !is_settled {
+        if self.plan.members && !is_settled {
             self.add_members(outline, place, &mut picks)?;
         }
         if outline.is_abstract && !picks.is_empty() {
