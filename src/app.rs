@@ -10,6 +10,7 @@ use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::gateway::Gateway;
 use crate::identity::Identity;
+use crate::mcp::Clients;
 use crate::outbound::Outbound;
 use crate::sources::Sources;
 use crate::sources::import::Importer;
@@ -25,6 +26,7 @@ pub struct App {
     pub sources: Arc<Sources>,
     pub importer: Importer,
     pub gateway: Gateway,
+    pub mcp_clients: Clients,
     /// Cancelled when the server starts to stop, so that open streams can end.
     pub stopping: CancellationToken,
 }
@@ -46,6 +48,7 @@ impl App {
             identity: Identity::new(&store, outbound)?,
             importer: Importer::new(catalog.clone(), sources.clone(), activities.clone()),
             gateway: Gateway::new(catalog.clone(), sources.clone(), activities.clone()),
+            mcp_clients: Clients::new(store.sealer()),
             store,
             catalog,
             activities,

@@ -13,6 +13,7 @@ mod listing;
 mod permit;
 mod pipeline;
 mod record;
+mod relay;
 mod search;
 
 use std::sync::Arc;

@@ -12,6 +12,7 @@ use crate::outbound::{self, Outbound, Request, Response, SendError};
 /// After decompression.
 pub const MAX_REPLY_BYTES: usize = 32 * 1024 * 1024;
 const MAX_ERROR_BODY_BYTES: usize = 16 * 1024;
+const HIDDEN_CREDENTIAL: &str = "[credential]";
 
 #[derive(Clone)]
 pub struct Link {
@@ -27,6 +28,14 @@ impl Link {
     /// The secrets that the resource is sent, which must not come back to a caller.
     pub fn credentials(&self) -> impl Iterator<Item = &str> {
         self.resource.credentials.iter().map(|credential| credential.expose())
+    }
+
+    pub fn hide_credentials(&self, text: &mut String) {
+        for credential in self.credentials() {
+            if memchr::memmem::find(text.as_bytes(), credential.as_bytes()).is_some() {
+                *text = text.replace(credential, HIDDEN_CREDENTIAL);
+            }
+        }
     }
 
     /// Sends a request with the resource's credential, which replaces any header of the same name.

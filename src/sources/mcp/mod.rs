@@ -1,24 +1,28 @@
 //! MCP servers as resources.
 
+mod listing;
+pub mod names;
+mod notices;
+mod peer;
+pub mod wire;
+
+use std::sync::Arc;
+
 use tokio::sync::broadcast;
+
+pub use self::listing::Listing;
+use self::notices::Notices;
+pub use self::notices::{Change, Notice};
+pub use self::peer::{Peer, Relayed, Round};
 
 use super::{Failure, Link, Output};
 use crate::catalog::{Discovery, Snapshot};
 use crate::error::{Error, Result};
 use crate::gateway::Permit;
 
-/// The client's side of one request. The default is a caller that takes no notifications and answers no questions.
 #[derive(Default)]
-pub struct Peer {}
-
 pub struct Upstreams {
-    tool_changes: broadcast::Sender<String>,
-}
-
-impl Default for Upstreams {
-    fn default() -> Self {
-        Self { tool_changes: broadcast::Sender::new(256) }
-    }
+    notices: Notices,
 }
 
 impl Upstreams {
@@ -37,8 +41,20 @@ impl Upstreams {
 
     /// The ids of resources whose server says that its tools have changed, or that has come back.
     pub fn tool_changes(&self) -> broadcast::Receiver<String> {
-        self.tool_changes.subscribe()
+        self.notices.tools.subscribe()
     }
+
+    pub fn notices(&self) -> broadcast::Receiver<Arc<Notice>> {
+        self.notices.others.subscribe()
+    }
+
+    pub fn may_have(&self, _resource: &Arc<crate::catalog::Resource>, _listing: Listing) -> bool {
+        false
+    }
+
+    pub fn roots_changed(&self, _session: u128) {}
+
+    pub fn end_session(&self, _session: u128) {}
 
     /// Ends the connections and processes of resources that have changed, or are no longer Active.
     pub fn retain(&self, _snapshot: &Snapshot) {}

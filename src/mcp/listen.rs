@@ -1,0 +1,291 @@
+//! Long-lived streams that tell a client when its own lists, or resources that it subscribed to, change.
+//!
+//! A stream ends when its token no longer admits it, and when the server stops.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use tokio::sync::{broadcast, watch};
+use tokio::time::Interval;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use super::clients::Seat;
+use super::methods::{Request, required_text};
+use super::reply::{Refusal, Reply, Responder, Response};
+use super::request::{self, Visit};
+use super::{handler, sse};
+use crate::gateway::Shelf;
+use crate::json::Object;
+use crate::sources::mcp::wire::{self, Members, Writer, meta};
+use crate::sources::mcp::{Change, Notice};
+use crate::sources::{Failure, Output, Peer};
+
+const SUBSCRIBE: &str = "resources/subscribe";
+const MAX_SUBSCRIPTIONS: usize = 256;
+/// A slower server's subscriptions are left out of the acknowledgement, and do not hold up the stream.
+const SUBSCRIBE_PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Filter {
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    tools_list_changed: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    prompts_list_changed: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    resources_list_changed: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    resource_subscriptions: Vec<String>,
+}
+
+enum Client {
+    Legacy { session: u128 },
+    Modern { responder: Responder, subscriptions: HashMap<String, DropGuard> },
+}
+
+struct Listener {
+    /// Its shelf is what the client was last told of.
+    visit: Visit,
+    client: Client,
+    filter: Filter,
+    changes: watch::Receiver<()>,
+    notices: broadcast::Receiver<Arc<Notice>>,
+    pulse: Interval,
+    unsent: VecDeque<Bytes>,
+    is_over: bool,
+    _seat: Seat,
+}
+
+pub fn legacy(visit: Visit, session: u128) -> Response {
+    let lists = Filter {
+        tools_list_changed: true,
+        prompts_list_changed: true,
+        resources_list_changed: true,
+        ..Filter::default()
+    };
+    match Listener::new(visit, Client::Legacy { session }, lists) {
+        Ok(mut listener) => {
+            // Some clients and proxies wait for the first byte.
+            listener.unsent.push_back(sse::HEARTBEAT);
+            listener.into_response()
+        }
+        Err(refusal) => refusal.reply("null").into(),
+    }
+}
+
+pub async fn modern(request: Request, params: &Members<'_>) -> Result<Response, Refusal> {
+    let mut filter: Filter =
+        request::parse("notifications", params.raw("notifications").unwrap_or(RawValue::NULL))?;
+    let uris = std::mem::take(&mut filter.resource_subscriptions);
+    check_count(uris.len())?;
+    let subscribe = async |uri: String| {
+        let (result, lease) =
+            tokio::time::timeout(SUBSCRIBE_PATIENCE, subscribe(&request, &uri)).await.ok()?;
+        matches!(result, Ok(Output::Result { .. })).then_some((uri, lease))
+    };
+    let subscriptions: HashMap<_, _> =
+        join_all(uris.iter().cloned().map(subscribe)).await.into_iter().flatten().collect();
+    filter.resource_subscriptions = uris.into_iter().filter(|uri| subscriptions.contains_key(uri)).collect();
+
+    let honoured = Writer::object(0).value("notifications", &filter);
+    let client = Client::Modern { responder: request.responder, subscriptions };
+    let mut listener = Listener::new(request.visit, client, filter)?;
+    listener.notify("notifications/subscriptions/acknowledged", honoured);
+    Ok(listener.into_response())
+}
+
+pub async fn subscribe_session(request: &Request, params: &Members<'_>) -> Result<Reply, Refusal> {
+    let (uri, clients) = (required_text(params, "uri")?, &request.visit.app.mcp_clients);
+    let needs_session =
+        || Refusal::invalid_params("A subscription needs the Mcp-Session-Id that `initialize` gave.");
+    let session = request.peer.session.ok_or_else(needs_session)?;
+    clients.make_room_for_wishes(session)?;
+    let held = clients
+        .wishes(session, |wishes| (wishes.subscriptions.contains_key(&uri), wishes.subscriptions.len()));
+    match held.unwrap_or_default() {
+        (true, _) => return Ok(request.empty()),
+        (false, count) => check_count(count + 1)?,
+    }
+    let (result, lease) = subscribe(request, &uri).await;
+    if matches!(result, Ok(Output::Result { .. })) {
+        clients.wishes(session, |wishes| wishes.subscriptions.insert(uri.clone(), lease));
+    }
+    Ok(request.responder.forwarded(&request.visit.binding(SUBSCRIBE, &uri), result))
+}
+
+pub fn unsubscribe_session(request: &Request, params: &Members<'_>) -> Result<Reply, Refusal> {
+    let uri = required_text(params, "uri")?;
+    if let Some(session) = request.peer.session {
+        request.visit.app.mcp_clients.wishes(session, |wishes| wishes.subscriptions.remove(&uri));
+    }
+    Ok(request.empty())
+}
+
+fn check_count(subscriptions: usize) -> Result<(), Refusal> {
+    if subscriptions > MAX_SUBSCRIPTIONS {
+        return Err(Refusal::invalid_params(format!(
+            "A client subscribes to at most {MAX_SUBSCRIPTIONS} resources."
+        )));
+    }
+    Ok(())
+}
+
+/// The subscription lasts until the guard is dropped.
+async fn subscribe(request: &Request, uri: &str) -> (Result<Output, Failure>, DropGuard) {
+    let lease = CancellationToken::new();
+    let Peer { era, capabilities, session, .. } = request.peer;
+    let peer = Peer { era, capabilities, session, lease: Some(lease.clone()), ..Peer::default() };
+    let (Visit { app, shelf, .. }, guard) = (&request.visit, lease.drop_guard());
+    (app.gateway.relay(shelf, SUBSCRIBE, Object::from_iter([("uri".into(), uri.into())]), &peer).await, guard)
+}
+
+impl Listener {
+    fn new(visit: Visit, client: Client, filter: Filter) -> Result<Self, Refusal> {
+        let mut changes = visit.app.store.changes();
+        // For a change since the shelf was taken.
+        changes.mark_changed();
+        Ok(Self {
+            _seat: visit.app.mcp_clients.take_seat(&visit.shelf.caller.principal)?,
+            notices: visit.app.sources.mcp.notices(),
+            pulse: sse::pulse(),
+            unsent: VecDeque::new(),
+            is_over: false,
+            changes,
+            visit,
+            client,
+            filter,
+        })
+    }
+
+    fn into_response(self) -> Response {
+        let next = async |mut listener: Self| {
+            while listener.unsent.is_empty() && !listener.is_over {
+                listener.wait().await;
+            }
+            listener.unsent.pop_front().map(|event| (event, listener))
+        };
+        Response::Stream(stream::unfold(self, next).boxed_local())
+    }
+
+    async fn wait(&mut self) {
+        tokio::select! {
+            () = self.visit.app.stopping.cancelled() => self.end(),
+            _ = self.changes.changed() => {
+                if let Some(shelf) = self.readmit().await {
+                    self.compare(shelf);
+                }
+            }
+            // This also loads what another process has changed, which `changes` then reports.
+            _ = self.pulse.tick() => if self.readmit().await.is_some() {
+                self.unsent.push_back(sse::HEARTBEAT);
+            },
+            notice = self.notices.recv() => match notice {
+                Ok(notice) => self.pass_on(&notice).await,
+                Err(_) => self.notify_lists(),
+            },
+        }
+    }
+
+    /// What the token may use now. If that is nothing, the stream is over.
+    async fn readmit(&mut self) -> Option<Shelf> {
+        let clients = &self.visit.app.mcp_clients;
+        let has_ended = matches!(self.client, Client::Legacy { session } if clients.has_ended(session));
+        if let Client::Legacy { session } = self.client {
+            clients.wishes(session, |_| ());
+        }
+        let shelf = handler::admit(&self.visit.app, &self.visit.http).await.ok().filter(|_| !has_ended);
+        if shelf.is_none() {
+            self.end();
+        }
+        shelf
+    }
+
+    fn compare(&mut self, shelf: Shelf) {
+        let before = std::mem::replace(&mut self.visit.shelf, shelf);
+        if self.filter.tools_list_changed && !have_same_tools(&before, &self.visit.shelf) {
+            self.notify("notifications/tools/list_changed", Writer::object(0));
+        }
+        if !servers(&before).eq(servers(&self.visit.shelf)) {
+            self.notify_lists();
+        }
+    }
+
+    async fn pass_on(&mut self, notice: &Notice) {
+        if !notice.is_for(&self.visit.shelf.caller.principal) {
+            return;
+        }
+        let Some(shelf) = self.readmit().await else { return };
+        if servers(&shelf).any(|(id, _)| id == notice.resource_id) {
+            self.notify_change(&notice.change);
+        }
+    }
+
+    fn notify_lists(&mut self) {
+        self.notify_change(&Change::Prompts);
+        self.notify_change(&Change::Resources);
+    }
+
+    fn notify_change(&mut self, change: &Change) {
+        let params = Writer::object(0);
+        match change {
+            Change::Prompts if self.filter.prompts_list_changed => {
+                self.notify("notifications/prompts/list_changed", params);
+            }
+            Change::Resources if self.filter.resources_list_changed => {
+                self.notify("notifications/resources/list_changed", params);
+            }
+            Change::Content(uri) if self.is_subscribed(uri) => {
+                self.notify("notifications/resources/updated", params.text("uri", uri));
+            }
+            _ => {}
+        }
+    }
+
+    /// A server may report a part of what was subscribed to.
+    fn is_subscribed(&self, uri: &str) -> bool {
+        let covers = |held: &HashMap<String, DropGuard>| held.keys().any(|start| uri.starts_with(start));
+        match &self.client {
+            Client::Modern { subscriptions, .. } => covers(subscriptions),
+            Client::Legacy { session } => {
+                self.visit.app.mcp_clients.wishes(*session, |wishes| covers(&wishes.subscriptions))
+                    == Some(true)
+            }
+        }
+    }
+
+    fn notify(&mut self, method: &str, params: Writer) {
+        self.unsent.push_back(sse::event(wire::notification(method, &self.tag(params))));
+    }
+
+    fn tag(&self, object: Writer) -> String {
+        match &self.client {
+            Client::Modern { responder, .. } => {
+                object.open("_meta").raw(meta::SUBSCRIPTION, &responder.id).finish()
+            }
+            Client::Legacy { .. } => object.finish(),
+        }
+    }
+
+    fn end(&mut self) {
+        self.is_over = true;
+        if let Client::Modern { responder, .. } = &self.client {
+            self.unsent.push_back(sse::event(self.tag(responder.start(0).value("resultType", "complete"))));
+        }
+    }
+}
+
+/// An unchanged tool keeps its listing's address, so this rarely reads one.
+fn have_same_tools(before: &Shelf, after: &Shelf) -> bool {
+    let (before, after) = (before.listings(), after.listings());
+    before.len() == after.len() && before.iter().zip(&after).all(|(a, b)| std::ptr::eq(*a, *b) || a == b)
+}
+
+fn servers(shelf: &Shelf) -> impl Iterator<Item = (&str, i64)> {
+    shelf.servers().map(|offered| (offered.resource.id.as_str(), offered.resource.version))
+}
