@@ -59,7 +59,11 @@ fn check(tool: &Tool, sent: Option<&RawValue>) -> Result<Object, Failure> {
             format!("This tool's schema cannot be used until an admin corrects it: {problem}"),
         )
     })?;
-    let mut arguments = Value::Object(parse(sent)?);
+    let mut arguments = parse(sent)?;
+    if let Some(operation) = tool.definition.operation.as_http() {
+        operation.omit_null_parameters(&mut arguments);
+    }
+    let mut arguments = Value::Object(arguments);
     conform::conform(&mut arguments, &compiled.schema, &tool.definition.operation)
         .map_err(|problem| refuse(vec![problem]))?;
     if !compiled.validator.is_valid(&arguments) {

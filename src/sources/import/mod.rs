@@ -24,7 +24,7 @@ use crate::error::{Error, Result};
 use crate::store::entries::{self, Author, Stored};
 use crate::store::{Db, sha256};
 
-const MAX_TOOLS: usize = 50_000;
+pub(super) const MAX_TOOLS: usize = 50_000;
 /// A new version may read the same description differently.
 const READER: &str = env!("CARGO_PKG_VERSION");
 

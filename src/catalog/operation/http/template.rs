@@ -1,0 +1,68 @@
+//! An operation's path, such as `/repos/{repo}/files/{+path}?raw=true`.
+//!
+//! A `{name}` takes one segment's worth of text, and a `{+name}` keeps its slashes. A query is fixed text.
+
+use percent_encoding::percent_decode_str;
+
+const MAX_BYTES: usize = 2048;
+
+pub enum Piece<'a> {
+    Text(&'a str),
+    Placeholder { name: &'a str, keeps_slashes: bool },
+}
+
+/// The path and the query.
+pub fn split(template: &str) -> (&str, &str) {
+    template.split_once('?').unwrap_or((template, ""))
+}
+
+pub fn pieces(mut path: &str) -> impl Iterator<Item = Piece<'_>> {
+    std::iter::from_fn(move || {
+        if let Some((inside, rest)) = path.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
+            path = rest;
+            let name = inside.trim_start_matches('+');
+            return Some(Piece::Placeholder { name, keeps_slashes: name.len() < inside.len() });
+        }
+        let end = path.bytes().skip(1).position(|byte| byte == b'{').map_or(path.len(), |at| at + 1);
+        let text;
+        (text, path) = path.split_at(end);
+        (!text.is_empty()).then_some(Piece::Text(text))
+    })
+}
+
+pub fn placeholders(template: &str) -> impl Iterator<Item = &str> {
+    pieces(split(template).0).filter_map(|piece| match piece {
+        Piece::Placeholder { name, .. } => Some(name),
+        Piece::Text(_) => None,
+    })
+}
+
+/// Whether a URL parser would resolve part of `path` away, and so reach another operation.
+pub fn has_dot_segment(path: &str) -> bool {
+    let mut suspects = path.split('/').filter(|segment| segment.starts_with(['.', '%']));
+    suspects.any(|segment| matches!(&*percent_decode_str(segment).decode_utf8_lossy(), "." | ".."))
+}
+
+pub fn check(template: &str) -> Result<(), String> {
+    let (path, query) = split(template);
+    let is_malformed = |piece| match piece {
+        Piece::Text(text) => text.contains(['{', '}']),
+        Piece::Placeholder { name, .. } => name.is_empty() || name.contains(['{', '/']),
+    };
+    let problem = if template.len() > MAX_BYTES {
+        return Err(format!("A path has at most {MAX_BYTES} bytes."));
+    } else if !path.starts_with('/') || path.starts_with("//") {
+        "A path starts with one slash, as in /receipts/{id}. The resource's base URL goes before it."
+    } else if template.contains(|character: char| character.is_control() || matches!(character, '\\' | '#')) {
+        "A path cannot hold a backslash, a # or a control character."
+    } else if has_dot_segment(path) {
+        "A path cannot have . or .. as a segment."
+    } else if pieces(path).any(is_malformed) {
+        "Each placeholder in a path is a name in braces, as in /receipts/{id}."
+    } else if query.contains(['{', '}']) {
+        "A path's query cannot hold a placeholder. Add the argument to the input schema instead."
+    } else {
+        return Ok(());
+    };
+    Err(problem.into())
+}

@@ -1,0 +1,166 @@
+//! The keywords that hold no subschema, in their 2020-12 form.
+//!
+//! Only what is known and well formed is kept, since one bad keyword makes a client reject the tool.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::{Value, json};
+
+use super::Types;
+use super::parts::Parts;
+use crate::catalog::InputSchema;
+use crate::json::Object;
+use crate::sources::openapi::description::{Reader, items, text};
+
+const COUNTS: [&str; 4] = ["minItems", "maxItems", "minProperties", "maxProperties"];
+const LENGTHS: [&str; 2] = ["minLength", "maxLength"];
+const BOUNDS: [(&str, &str); 2] = [("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")];
+/// For a `default`, an example or a `format`. It also bounds their nesting.
+const MAX_HINT_BYTES: usize = 200;
+const MAX_HINT_BRACKETS: usize = 8;
+const MAX_NUMBER_CHARS: usize = 400;
+const MAX_PATTERN_BYTES: usize = 4096;
+const STEPS_PER_PATTERN: usize = 50;
+/// Regex syntax that JavaScript or Python, in which clients and providers check schemas, lack or misread.
+const UNPORTABLE_SYNTAX: [&str; 9] = [r"\p", r"\P", r"\A", r"\z", r"\Z", "[[:", "(?i", "(?P", "(?<"];
+
+/// Whether each pattern that has been met is usable.
+pub type Patterns<'d> = HashMap<&'d str, bool>;
+
+pub fn convert<'d>(
+    reader: &Reader<'d>,
+    patterns: &mut Patterns<'d>,
+    parts: &Parts<'d>,
+    types: Types,
+) -> Object {
+    let mut keywords = Object::new();
+    let mut keep =
+        |keyword: &str, value: Option<Value>| keywords.extend(value.map(|value| (keyword.into(), value)));
+    let count = |keyword| parts.each(keyword).find(|count| count.is_u64()).cloned();
+    let hint = |keyword| parts.each(keyword).find(|hint| is_short(reader, hint));
+
+    if parts.is_binary() && types.allows(Types::STRING) {
+        keep("contentEncoding", Some("base64".into()));
+    } else {
+        let choices = choices(reader, parts, types);
+        // Azure's way to say that the list is not complete.
+        let is_open = parts.each("x-ms-enum").any(|about| about["modelAsString"] == true);
+        let example = || hint("example").or_else(|| items(hint("examples")?).first());
+        match choices {
+            Some(choices) => keep(if is_open { "examples" } else { "enum" }, Some(choices.into())),
+            None if types.has(Types::STRING) => {
+                keep(
+                    "examples",
+                    example().filter(|example| example.is_string()).map(|example| json!([example])),
+                );
+            }
+            None => {}
+        }
+        for keyword in ["format", "contentEncoding"] {
+            keep(keyword, hint(keyword).filter(|name| name.is_string()).cloned());
+        }
+        LENGTHS.iter().for_each(|keyword| keep(keyword, count(keyword)));
+        let mut written = parts.each("pattern").filter_map(Value::as_str);
+        keep("pattern", written.find(|pattern| is_usable(reader, patterns, pattern)).map(Value::from));
+    }
+    for (inclusive, exclusive) in BOUNDS {
+        let number = |keyword| parts.each(keyword).find(|bound| is_number(bound)).cloned();
+        // Before 2020-12, the exclusive keyword was a flag on the other.
+        let is_flagged = parts
+            .all
+            .iter()
+            .find(|part| is_number(&part[inclusive]))
+            .is_some_and(|part| part[exclusive] == true);
+        keep(if is_flagged { exclusive } else { inclusive }, number(inclusive));
+        keep(exclusive, number(exclusive));
+    }
+    keep(
+        "multipleOf",
+        parts.each("multipleOf").find(|step| is_number(step) && step.as_f64() > Some(0.0)).cloned(),
+    );
+    COUNTS.iter().for_each(|keyword| keep(keyword, count(keyword)));
+    for flag in ["uniqueItems", "deprecated"] {
+        keep(flag, parts.says(flag).then_some(true.into()));
+    }
+    keep("default", hint("default").filter(|value| !value.is_null()).and_then(|value| as_type(value, types)));
+    keywords
+}
+
+/// The values that every `enum` and `const` allows. None if there is no such list, or it cannot be right.
+fn choices(reader: &Reader<'_>, parts: &Parts<'_>, types: Types) -> Option<Vec<Value>> {
+    let lists = parts.each("enum").map(items).chain(parts.each("const").map(std::slice::from_ref));
+    let mut shared: Option<Vec<Value>> = None;
+    for list in lists.filter(|list| !list.is_empty()) {
+        reader.spend(list.len(), list.iter().map(|choice| text(choice).len()).sum());
+        let scalar = |choice: &Value| {
+            let is_scalar = choice.is_string() || choice.is_boolean() || is_number(choice);
+            is_scalar.then(|| as_type(choice, types)).flatten()
+        };
+        let Some(list) =
+            list.iter().filter(|choice| !choice.is_null()).map(scalar).collect::<Option<Vec<_>>>()
+        else {
+            reader.warn("An `enum` whose values are not plain values of its type is not checked.");
+            return None;
+        };
+        let mut allowed: HashSet<&Value> = list.iter().collect();
+        shared = Some(
+            shared
+                .as_ref()
+                .unwrap_or(&list)
+                .iter()
+                .filter(|choice| allowed.remove(choice))
+                .cloned()
+                .collect(),
+        );
+    }
+    let mut choices = shared.filter(|choices| !choices.is_empty())?;
+    choices.extend(types.allows(Types::NULL).then_some(Value::Null));
+    Some(choices)
+}
+
+/// Mends what quoting too little or too much does: `1` among strings, and `"1"` among integers.
+fn as_type(value: &Value, types: Types) -> Option<Value> {
+    match value {
+        _ if types.allows(Types::of(value)) => Some(value.clone()),
+        Value::Number(_) | Value::Bool(_) if types.has(Types::STRING) => Some(value.to_string().into()),
+        Value::String(text) => serde_json::from_str(text).ok().filter(|parsed: &Value| {
+            (parsed.is_boolean() || is_number(parsed)) && types.has(Types::of(parsed))
+        }),
+        _ => None,
+    }
+}
+
+/// Numbers are compared exactly, so one such as `1e-999999999` would take that many digits.
+fn is_number(value: &Value) -> bool {
+    value.as_number().map(|number| number.as_str()).is_some_and(|text| {
+        let exponent = text.split_once(['e', 'E']).map_or("", |(_, exponent)| exponent);
+        text.len() <= MAX_NUMBER_CHARS && exponent.trim_start_matches(['+', '-']).len() <= 3
+    }) && value.as_f64().is_some()
+}
+
+fn is_short(reader: &Reader<'_>, value: &Value) -> bool {
+    let mut room = [0; MAX_HINT_BYTES];
+    reader.spend(1, text(value).len());
+    serde_json::to_writer(&mut room[..], value).is_ok()
+        && room.iter().filter(|byte| matches!(byte, b'[' | b'{')).count() <= MAX_HINT_BRACKETS
+}
+
+fn is_usable<'d>(reader: &Reader<'_>, patterns: &mut Patterns<'d>, pattern: &'d str) -> bool {
+    reader.spend(1, pattern.len());
+    let usable = *patterns.entry(pattern).or_insert_with(|| {
+        reader.spend(STEPS_PER_PATTERN, 0);
+        // Written as `/^a$/i`, it would match nothing.
+        let is_literal = pattern.starts_with('/')
+            && pattern.trim_end_matches(['g', 'i', 'm', 's', 'u', 'x']).ends_with('/');
+        pattern.len() <= MAX_PATTERN_BYTES
+            && !is_literal
+            && !UNPORTABLE_SYNTAX.iter().any(|syntax| pattern.contains(syntax))
+            && InputSchema::compile(&json!({ "pattern": pattern })).is_ok()
+    });
+    if !usable {
+        reader.warn(format!(
+            "This pattern is not a portable, linear-time regex, so it is not checked: {pattern}"
+        ));
+    }
+    usable
+}
