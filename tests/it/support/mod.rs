@@ -1,0 +1,44 @@
+//! What tests are made of: a running Toolgate, clients for it, and upstreams that record.
+
+#![allow(dead_code, unused_imports)]
+
+mod api;
+mod mcp;
+pub mod peers;
+mod toolgate;
+mod upstream;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+pub use self::api::{Answer, Api};
+pub use self::mcp::{LEGACY, MODERN, Mcp, ToolResult};
+pub use self::toolgate::{Finished, Setup, Toolgate};
+pub use self::upstream::{Received, Reply, Upstream};
+
+/// How long a test waits for something that must happen. Nothing is timed by it.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A file of the corpus of real descriptions. A test that uses it is ignored by default, and has
+/// `corpus` in its name or module, by which `tests/run.sh` skips it where there is none.
+pub fn corpus(file: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("TOOLGATE_CORPUS").expect("TOOLGATE_CORPUS names the corpus")).join(file)
+}
+
+/// Polls until `check` has something.
+pub async fn eventually<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = check().await {
+            return found;
+        }
+        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        tokio::time::sleep(Duration::from_millis(25)).await;
+    }
+}
+
+/// For loopback only. It follows no redirect, and skips loading the system's certificates.
+pub fn http_client() -> reqwest::Client {
+    let builder = reqwest::Client::builder().no_proxy().tls_certs_only([]);
+    builder.redirect(reqwest::redirect::Policy::none()).timeout(PATIENCE).build().unwrap()
+}

@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Installs what the tests need, all under tests/peers/, and runs every test.
+#
+#   tests/run.sh             everything
+#   tests/run.sh NAME        the tests whose names contain NAME
+#   tests/run.sh --install   only install
+#
+# Tests of real API descriptions run where TOOLGATE_CORPUS names a folder of them.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+peers=$PWD/tests/peers
+installed=$peers/.installed
+mkdir -p "$installed/bin"
+export PATH=$installed/bin:$PATH
+
+fail() {
+    echo "tests/run.sh: $1" >&2
+    exit 1
+}
+
+# Runs an install step, unless it has run since FILE last changed.
+once_for() {
+    local file=$1 stamp
+    stamp=$installed/$2.done
+    cmp -s "$file" "$stamp" || { "$2" && cp "$file" "$stamp"; }
+}
+
+# The conformance suite needs Node 22.
+install_node() {
+    local folder
+    if node -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)' 2>/dev/null; then
+        folder=$(dirname "$(command -v node)")
+    elif command -v micromamba >/dev/null; then
+        micromamba create --yes --quiet --prefix "$installed/node" --channel conda-forge nodejs=24
+        folder=$installed/node/bin
+    else
+        fail "install Node 22 or newer, or micromamba, which can fetch it"
+    fi
+    ln -sf "$folder/node" "$folder/npm" "$installed/bin/"
+    hash -r
+}
+
+install_npm_packages() {
+    (cd "$peers" && npm ci)
+}
+
+install_python_packages() {
+    python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || fail "install Python 3.11 or newer"
+    python3 -m venv "$installed/venv" && "$installed/venv/bin/pip" install --quiet --requirement "$peers/requirements.txt"
+}
+
+[ -x "$installed/bin/node" ] || install_node
+once_for "$peers/package-lock.json" install_npm_packages
+once_for "$peers/requirements.txt" install_python_packages
+[ "${1:-}" != --install ] || exit 0
+
+flags=(--include-ignored)
+if [ -z "${TOOLGATE_CORPUS:-}" ]; then
+    echo "TOOLGATE_CORPUS is not set, so the tests of real descriptions are skipped." >&2
+    flags+=(--skip corpus)
+fi
+cargo test --locked --no-fail-fast -- "${flags[@]}" "$@"
