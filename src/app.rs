@@ -1,12 +1,13 @@
 //! The parts of a running server, wired together.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
-use ipnet::IpNet;
 use tokio_util::sync::CancellationToken;
 
-use crate::activity::{Activities, ActivitySettings};
+use crate::activity::Activities;
 use crate::catalog::Catalog;
+use crate::config::Settings;
 use crate::error::Result;
 use crate::gateway::Gateway;
 use crate::identity::Identity;
@@ -32,19 +33,14 @@ pub struct App {
 }
 
 impl App {
-    pub fn open(
-        dir: &DataDir,
-        site: Site,
-        activities: ActivitySettings,
-        allowed_networks: &[IpNet],
-    ) -> Result<Arc<Self>> {
+    pub fn open(dir: &DataDir, settings: &Settings, listening_on: SocketAddr) -> Result<Arc<Self>> {
         let store = Store::open(dir)?;
-        let activities = Activities::open(dir, activities)?;
-        let outbound = Outbound::new(allowed_networks);
+        let activities = Activities::open(dir, settings.activities)?;
+        let outbound = Outbound::new(&settings.allowed_networks);
         let catalog = Catalog::new(&store)?;
         let sources = Arc::new(Sources::new(outbound.clone()));
         Ok(Arc::new(Self {
-            site,
+            site: Site::new(listening_on, settings),
             identity: Identity::new(&store, outbound)?,
             importer: Importer::new(catalog.clone(), sources.clone(), activities.clone()),
             gateway: Gateway::new(catalog.clone(), sources.clone(), activities.clone()),

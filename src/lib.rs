@@ -4,8 +4,13 @@
 //! `docs/architecture.md` describes the layers.
 
 pub mod activity;
+pub mod api;
 pub mod app;
+pub mod assets;
 pub mod catalog;
+pub mod cli;
+pub mod config;
+pub mod demo;
 pub mod error;
 pub mod gateway;
 pub mod identity;
@@ -13,7 +18,9 @@ pub mod json;
 pub mod masking;
 pub mod mcp;
 pub mod outbound;
+pub mod server;
 pub mod sources;
 pub mod store;
+pub mod text;
 pub mod time;
 pub mod web;

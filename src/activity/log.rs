@@ -95,6 +95,11 @@ impl Activities {
         self.writer.write_later(slot, activity);
     }
 
+    /// Returns once every open Activity has been written.
+    pub async fn drain(&self) {
+        drop(self.slots.acquire_many(MAX_SLOTS as u32).await);
+    }
+
     /// Whether the latest write failed.
     pub fn is_failing(&self) -> bool {
         self.writer.is_failing()
@@ -109,6 +114,11 @@ impl Activities {
         limit: usize,
     ) -> Result<Vec<Recorded>> {
         self.readers.read(move |connection| query::page(connection, &filter, order, after, limit)).await
+    }
+
+    /// The id after which the latest `count` matches come, unless there are no more than that.
+    pub async fn id_before_latest(&self, filter: Filter, count: u32) -> Result<Option<i64>> {
+        self.readers.read(move |connection| query::id_before_latest(connection, &filter, count)).await
     }
 
     pub async fn get(&self, id: i64) -> Result<Option<Recorded>> {

@@ -1,6 +1,6 @@
 //! Reading Activities back.
 
-use rusqlite::{Connection, Row, ToSql};
+use rusqlite::{Connection, OptionalExtension, Row, ToSql};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -82,36 +82,48 @@ pub(super) fn page(
     after: Option<i64>,
     limit: usize,
 ) -> Result<Vec<Recorded>> {
-    fn condition<'a>(
-        sql: &'static str,
-        value: &'a Option<impl ToSql>,
-    ) -> Option<(&'static str, &'a dyn ToSql)> {
-        value.as_ref().map(|value| (sql, value as &dyn ToSql))
-    }
     let (past, direction) = match order {
         Order::OldestFirst => ("id > ?", "ASC"),
         Order::NewestFirst => ("id < ?", "DESC"),
     };
-    let conditions = [
-        condition(past, &after),
-        condition("tenant = ?", &filter.tenant),
-        condition("kind = ?", &filter.kind),
-        condition("action = ?", &filter.action),
-        condition("user = ?", &filter.user),
-        condition("client = ?", &filter.client),
-        condition("resource = ?", &filter.resource),
-        condition("tool GLOB ?", &filter.tool),
-        condition("outcome = ?", &filter.outcome),
-        condition("time >= ?", &filter.since),
-        condition("time < ?", &filter.until),
-    ];
-    let (clauses, values): (Vec<&str>, Vec<&dyn ToSql>) = conditions.into_iter().flatten().unzip();
-    let clauses: String = clauses.iter().flat_map(|clause| [" AND ", clause]).collect();
+    let (clauses, values) = filter.to_sql(condition(past, &after));
     let mut statement = connection.prepare_cached(&format!(
-        "SELECT * FROM activities CROSS JOIN activity_details USING (id) WHERE TRUE{clauses}
+        "SELECT * FROM activities CROSS JOIN activity_details USING (id) WHERE {clauses}
          ORDER BY id {direction} LIMIT {limit}"
     ))?;
     Ok(statement.query_map(&values[..], from_row)?.collect::<rusqlite::Result<_>>()?)
+}
+
+pub(super) fn id_before_latest(connection: &Connection, filter: &Filter, count: u32) -> Result<Option<i64>> {
+    let (clauses, values) = filter.to_sql(None);
+    let query = format!("SELECT id FROM activities WHERE {clauses} ORDER BY id DESC LIMIT 1 OFFSET {count}");
+    Ok(connection.query_row(&query, &values[..], |row| row.get(0)).optional()?)
+}
+
+type Condition<'a> = Option<(&'static str, &'a dyn ToSql)>;
+
+fn condition<'a>(sql: &'static str, value: &'a Option<impl ToSql>) -> Condition<'a> {
+    value.as_ref().map(|value| (sql, value as &dyn ToSql))
+}
+
+impl Filter {
+    fn to_sql<'a>(&'a self, extra: Condition<'a>) -> (String, Vec<&'a dyn ToSql>) {
+        let conditions = [
+            extra,
+            condition("tenant = ?", &self.tenant),
+            condition("kind = ?", &self.kind),
+            condition("action = ?", &self.action),
+            condition("user = ?", &self.user),
+            condition("client = ?", &self.client),
+            condition("resource = ?", &self.resource),
+            condition("tool GLOB ?", &self.tool),
+            condition("outcome = ?", &self.outcome),
+            condition("time >= ?", &self.since),
+            condition("time < ?", &self.until),
+        ];
+        let (clauses, values): (Vec<&str>, _) = conditions.into_iter().flatten().unzip();
+        (if clauses.is_empty() { "TRUE".into() } else { clauses.join(" AND ") }, values)
+    }
 }
 
 fn from_row(row: &Row<'_>) -> rusqlite::Result<Recorded> {

@@ -157,3 +157,9 @@ pub fn parse_url(field: &str, text: &str) -> crate::error::Result<Url> {
     }
     Ok(url)
 }
+
+/// Tells a URL from a path, where the config file takes either.
+pub fn is_web_url(text: &str) -> bool {
+    text.split_once("://")
+        .is_some_and(|(scheme, _)| ["http", "https"].iter().any(|web| web.eq_ignore_ascii_case(scheme)))
+}

@@ -110,10 +110,8 @@ impl Documents {
         if progress.digests.len() > MAX_DOCUMENTS {
             return Err(Error::TooLarge(format!("A description has at most {MAX_DOCUMENTS} files.")));
         }
-        match encoding_rs::UTF_8.decode(&bytes) {
-            (text, _, false) => Ok(text.into_owned()),
-            (_, _, true) => Err(Error::invalid(format!("{name} is not UTF-8 text. Save it as UTF-8."))),
-        }
+        crate::text::decode(&bytes)
+            .ok_or_else(|| Error::invalid(format!("{name} is not UTF-8 text. Save it as UTF-8.")))
     }
 
     /// What to call a document in a message. A URL's query is left out, as it may hold a key.
@@ -147,7 +145,7 @@ impl Documents {
 
 /// A `spec` is a URL or, from the config file or the command line, a path.
 fn locate(text: &str) -> Result<Url> {
-    if text.starts_with("http://") || text.starts_with("https://") {
+    if outbound::is_web_url(text) {
         return outbound::parse_url("spec", text);
     }
     let url = std::path::absolute(Path::new(text)).ok().and_then(|path| Url::from_file_path(path).ok());

@@ -61,7 +61,8 @@ impl Sources {
         };
         match &tool.definition.operation {
             Operation::Http(operation) if link.resource.kind == Kind::Platform => {
-                Box::pin(self.platform.call(permit.caller(), operation, arguments)).await
+                Box::pin(self.platform.call(permit.caller(), &tool.definition.name, operation, arguments))
+                    .await
             }
             Operation::Http(operation) => link.in_time(openapi::call(link, operation, arguments)).await,
             Operation::Graphql(operation) => {

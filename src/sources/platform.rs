@@ -35,8 +35,13 @@ pub trait OwnApi: Send + Sync {
 
     fn exposure(&self, operation_id: &str) -> Exposure;
 
-    /// Answers with a status and a body. An operation that is never exposed does not exist here.
-    fn call<'a>(&'a self, caller: &'a Caller, request: Request) -> LocalBoxFuture<'a, (StatusCode, String)>;
+    /// Answers with a status and a body. `request` reaches that operation or none.
+    fn call<'a>(
+        &'a self,
+        caller: &'a Caller,
+        operation_id: &'a str,
+        request: Request,
+    ) -> LocalBoxFuture<'a, (StatusCode, String)>;
 }
 
 #[derive(Default)]
@@ -65,12 +70,13 @@ impl Platform {
     pub(super) async fn call(
         &self,
         caller: &Caller,
+        operation_id: &str,
         operation: &HttpOperation,
         arguments: &Object,
     ) -> Result<Output, Failure> {
         let nowhere = Url::parse("http://toolgate.invalid").expect("this is a URL");
         let request = openapi::build_request(&nowhere, operation, arguments)?;
-        match self.api()?.call(caller, request).await {
+        match self.api()?.call(caller, operation_id, request).await {
             (StatusCode::NO_CONTENT, _) => Ok(Output::Text(StatusCode::NO_CONTENT.to_string())),
             (status, body) if status.is_success() => Ok(Output::Text(body)),
             (status, body) => Err(Failure::upstream(format!("Toolgate answered {status}."))

@@ -26,7 +26,7 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
 macro_rules! text_enum {
     ($(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)+ }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[derive(serde::Serialize, schemars::JsonSchema)]
         $(#[$meta])*
         $vis enum $name {
             $($(#[$doc])* #[serde(rename = $text)] $variant,)+
@@ -51,8 +51,16 @@ macro_rules! text_enum {
         impl std::str::FromStr for $name {
             type Err = serde::de::value::Error;
 
+            /// Takes any letter case, as people type it.
             fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-                serde::Deserialize::deserialize(serde::de::value::StrDeserializer::new(text))
+                let found = Self::ALL.iter().find(|variant| variant.as_str().eq_ignore_ascii_case(text));
+                found.copied().ok_or_else(|| serde::de::Error::unknown_variant(text, &[$($text),+]))
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(input: D) -> std::result::Result<Self, D::Error> {
+                <String as serde::Deserialize>::deserialize(input)?.parse().map_err(serde::de::Error::custom)
             }
         }
 

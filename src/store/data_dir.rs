@@ -5,6 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
+use super::database::MAIN;
+
+pub(super) const KEY_FILE: &str = "secret.key";
+
 #[derive(Clone, Debug)]
 pub struct DataDir(PathBuf);
 
@@ -12,19 +16,36 @@ pub struct DataDir(PathBuf);
 pub struct ServerLock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
 
 impl DataDir {
-    /// Opens `path`, or else the platform's per-user data folder, creating it if need be.
-    pub fn open(path: Option<&Path>) -> anyhow::Result<Self> {
-        let path = match path {
-            Some(path) => std::path::absolute(path)?,
-            None => {
-                dirs::data_local_dir().context("there is no home folder; pass --data-dir")?.join("toolgate")
-            }
-        };
+    /// `path`, or else the platform's per-user data folder.
+    pub fn locate(path: Option<&Path>) -> anyhow::Result<PathBuf> {
+        match path {
+            Some(path) => Ok(std::path::absolute(path)?),
+            None => Ok(dirs::data_local_dir()
+                .context("there is no home folder; pass --data-dir")?
+                .join("toolgate")),
+        }
+    }
+
+    /// Creates the folder if need be.
+    pub fn open(path: PathBuf) -> anyhow::Result<Self> {
         let mut builder = DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(&path).with_context(|| format!("cannot create {}", path.display()))?;
         Ok(Self(path))
+    }
+
+    /// Fills this empty folder with a copy of the catalog in `original`, if there is one, to try changes on.
+    pub fn copy_catalog_from(&self, original: &Path) -> anyhow::Result<()> {
+        let database = original.join(MAIN.file);
+        if database.exists() {
+            self.open_file(MAIN.file)?;
+            let connection = rusqlite::Connection::open(database)?;
+            connection.execute("VACUUM INTO ?", [self.file(MAIN.file).to_string_lossy()])?;
+            std::fs::copy(original.join(KEY_FILE), self.file(KEY_FILE))
+                .with_context(|| format!("cannot read {KEY_FILE}"))?;
+        }
+        Ok(())
     }
 
     pub fn path(&self) -> &Path {

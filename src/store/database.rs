@@ -27,7 +27,7 @@ pub const ACTIVITIES: Schema = Schema {
 };
 
 pub struct Schema {
-    file: &'static str,
+    pub(super) file: &'static str,
     pragmas: &'static str,
     /// The first takes version 1 to version 2, and so on. Together they must arrive at `schema.sql`.
     upgrades: &'static [&'static str],

@@ -96,7 +96,7 @@ pub fn new_id() -> String {
 /// A new database gets a new key. An existing one must find its own: another would lose every secret.
 fn open_sealer(dir: &DataDir, connection: &Connection) -> Result<Sealer> {
     const CONTEXT: &str = "key check";
-    let path = dir.file("secret.key");
+    let path = dir.file(data_dir::KEY_FILE);
     let check: Option<Vec<u8>> =
         connection.query_row("SELECT sealed FROM key_check", [], |row| row.get(0)).optional()?;
     let Some(check) = check else {

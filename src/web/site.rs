@@ -8,6 +8,7 @@ use actix_web::http::header;
 use ipnet::IpNet;
 use url::{Origin, Url};
 
+use crate::config::Settings;
 use crate::error::{Error, Result};
 
 pub struct Site {
@@ -21,12 +22,8 @@ pub struct Site {
 }
 
 impl Site {
-    pub fn new(
-        listening_on: SocketAddr,
-        public_url: Option<&Url>,
-        allowed_origins: &[Url],
-        trusted_proxies: &[IpNet],
-    ) -> Self {
+    pub fn new(listening_on: SocketAddr, settings: &Settings) -> Self {
+        let public_url = settings.public_url.as_ref();
         Self {
             url: public_url.map_or_else(
                 || format!("http://{listening_on}"),
@@ -34,8 +31,8 @@ impl Site {
             ),
             public_host: public_url.and_then(Url::host_str).map(str::to_owned),
             on_loopback: listening_on.ip().is_loopback(),
-            origins: public_url.into_iter().chain(allowed_origins).map(Url::origin).collect(),
-            trusted_proxies: trusted_proxies.to_vec(),
+            origins: public_url.into_iter().chain(&settings.allowed_origins).map(Url::origin).collect(),
+            trusted_proxies: settings.trusted_proxies.clone(),
         }
     }
 

@@ -50,7 +50,7 @@ impl Importer {
     }
 
     /// Returns whether it imported. What the config file says counts as asked for.
-    async fn import_if_outdated(&self, resource: &Arc<Resource>) -> Result<bool> {
+    pub async fn import_if_outdated(&self, resource: &Arc<Resource>) -> Result<bool> {
         let last = self.last(resource).await?;
         if !resource.declared || resource.status != Status::Active || self.is_current(resource, last).await? {
             return Ok(false);
@@ -109,7 +109,7 @@ impl Importer {
 }
 
 fn is_local(resource: &Resource) -> bool {
-    let is_file = |location: &String| crate::outbound::parse_url("spec", location).is_err();
+    let is_file = |location: &String| !crate::outbound::is_web_url(location);
     resource.kind == Kind::Platform
         || (resource.spec.is_some() && resource.spec.iter().chain(&resource.operations).all(is_file))
 }

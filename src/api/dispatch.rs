@@ -1,0 +1,193 @@
+//! From a request to its route, whether it came over HTTP or from a `platform` tool.
+//!
+//! Permissions are checked and changes are recorded here, so no handler can forget either.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use actix_web::http::StatusCode as ActixStatus;
+use actix_web::http::header::{ALLOW, CACHE_CONTROL, HeaderValue};
+use actix_web::{HttpRequest, HttpResponse, web};
+use futures_util::future::LocalBoxFuture;
+use http::{Method, StatusCode};
+use percent_encoding::percent_decode_str;
+use serde_json::{Value, json};
+
+use super::input::RawInput;
+use super::route::{Access, Context, Route};
+use super::{Api, document};
+use crate::activity::Kind;
+use crate::app::App;
+use crate::error::{Error, Result};
+use crate::identity::{Audience, Caller};
+use crate::outbound::Request;
+use crate::sources::MAX_DESCRIPTION_BYTES;
+use crate::sources::platform::{Exposure, OwnApi};
+use crate::web::{AppData, Problem, authenticate, read_body};
+
+/// A pasted description must fit.
+const MAX_BODY_BYTES: usize = MAX_DESCRIPTION_BYTES;
+
+/// A route by its place in the table, with the `{id}` of the request's path.
+struct Found {
+    index: usize,
+    id: String,
+}
+
+impl Api {
+    pub fn routes(self: &Arc<Self>, config: &mut web::ServiceConfig) {
+        config.service(
+            web::scope("/api").app_data(web::Data::from(self.clone())).default_service(web::to(over_http)),
+        );
+    }
+
+    /// The routes at `path`. A fixed path wins over one with an `{id}`.
+    fn at<'a>(&'a self, path: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
+        let is_fixed = self.routes.iter().any(|route| route.path == path);
+        let matching = self
+            .routes
+            .iter()
+            .enumerate()
+            .filter_map(move |(index, route)| Some((index, route.matches(path)?)));
+        matching.filter(move |(_, id)| id.is_empty() == is_fixed)
+    }
+
+    fn find(&self, method: &str, path: &str) -> Option<Found> {
+        let (index, id) = self.at(path).find(|(index, _)| self.routes[*index].method == method)?;
+        Some(Found { index, id: percent_decode_str(id).decode_utf8_lossy().into_owned() })
+    }
+
+    /// On a task of its own, so that a change is recorded even if the client leaves halfway.
+    async fn run(self: &Arc<Self>, found: Found, caller: Option<Caller>, raw: RawInput) -> Result<Value> {
+        let app = self.app.upgrade().ok_or_else(|| Error::Unavailable("The server is stopping.".into()))?;
+        let api = self.clone();
+        let run = async move {
+            let (route, started) = (&api.routes[found.index], Instant::now());
+            let context =
+                Context { api: api.clone(), app: app.clone(), caller: caller.clone(), id: found.id.clone() };
+            let reply = (route.handler)(context, &raw)?.await?;
+            if let Some(caller) = caller.filter(|_| route.method != Method::GET) {
+                Change { route, caller, id: found.id, raw, started }.record(&app, &reply).await?;
+            }
+            Ok(reply)
+        };
+        tokio::task::spawn_local(run).await?
+    }
+}
+
+fn authorize(route: &Route, caller: &Caller) -> Result<()> {
+    match route.access {
+        Access::Needs(permission) => caller.principal.require(permission),
+        Access::SignedIn | Access::Public => Ok(()),
+    }
+}
+
+async fn over_http(
+    api: web::Data<Api>,
+    app: AppData,
+    request: HttpRequest,
+    payload: web::Payload,
+) -> actix_web::Result<HttpResponse> {
+    let Some(found) = api.find(request.method().as_str(), request.path()) else {
+        return no_route(&api, request.path());
+    };
+    let route = &api.routes[found.index];
+    let caller = match route.access {
+        Access::Public => None,
+        _ => Some(authenticate(&app, &request, Audience::Api).await?),
+    };
+    caller.iter().try_for_each(|caller| authorize(route, caller))?;
+    let limit = if route.method == Method::GET { 0 } else { MAX_BODY_BYTES };
+    let raw = RawInput {
+        query: request.query_string().to_owned(),
+        body: read_body(&request, payload, limit).await?,
+    };
+    let reply = api.clone().into_inner().run(found, caller, raw).await?;
+    let mut response =
+        HttpResponse::build(ActixStatus::from_u16(route.status.as_u16()).unwrap_or(ActixStatus::OK));
+    response.insert_header((CACHE_CONTROL, "no-store"));
+    Ok(if route.status == StatusCode::NO_CONTENT { response.finish() } else { response.json(reply) })
+}
+
+fn no_route(api: &Api, path: &str) -> actix_web::Result<HttpResponse> {
+    let allowed =
+        api.at(path).map(|(index, _)| api.routes[index].method.as_str()).collect::<Vec<_>>().join(", ");
+    if allowed.is_empty() {
+        return Err(
+            Error::NotFound("There is no such endpoint. /api/openapi.json lists them all.".into()).into()
+        );
+    }
+    let mut response =
+        Problem::new(ActixStatus::METHOD_NOT_ALLOWED, format!("This endpoint takes {allowed}.")).response();
+    response.headers_mut().insert(ALLOW, HeaderValue::try_from(allowed)?);
+    Ok(response)
+}
+
+impl OwnApi for Arc<Api> {
+    fn description(&self) -> Value {
+        document::for_tools(&self.routes)
+    }
+
+    fn exposure(&self, operation_id: &str) -> Exposure {
+        self.routes
+            .iter()
+            .find(|route| route.operation_id == operation_id)
+            .map_or(Exposure::Never, |route| route.exposure)
+    }
+
+    fn call<'a>(
+        &'a self,
+        caller: &'a Caller,
+        operation_id: &'a str,
+        request: Request,
+    ) -> LocalBoxFuture<'a, (StatusCode, String)> {
+        let call = async move {
+            // An edited path, or an id such as `dpop-requirement`, must not lead to another operation.
+            let found = self.find(request.method.as_str(), request.url.path()).filter(|found| {
+                let route = &self.routes[found.index];
+                route.operation_id == operation_id && route.exposure != Exposure::Never
+            });
+            let found = found.ok_or_else(|| Error::not_found("endpoint"))?;
+            let route = &self.routes[found.index];
+            authorize(route, caller)?;
+            let raw = RawInput {
+                query: request.url.query().unwrap_or_default().to_owned(),
+                body: request.body.unwrap_or_default(),
+            };
+            Ok((route.status, self.run(found, Some(caller.clone()), raw).await?.to_string()))
+        };
+        Box::pin(async {
+            call.await.unwrap_or_else(|error: Error| {
+                let problem = Problem::from(&error);
+                (StatusCode::from_u16(problem.status).unwrap_or_default(), json!(problem).to_string())
+            })
+        })
+    }
+}
+
+struct Change<'a> {
+    route: &'a Route,
+    caller: Caller,
+    id: String,
+    raw: RawInput,
+    started: Instant,
+}
+
+impl Change<'_> {
+    /// Keeps the names of the fields that were sent, since their values may be secret, and the result, which has none.
+    async fn record(self, app: &App, reply: &Value) -> Result<()> {
+        let mut activity = self.caller.activity(Kind::Change, self.route.operation_id.clone());
+        activity.duration = self.started.elapsed();
+        activity.facts.target_id =
+            Some(self.id).filter(|id| !id.is_empty()).or(reply["id"].as_str().map(str::to_owned));
+        let fields: Vec<String> =
+            self.raw.fields().unwrap_or_default().into_iter().map(|(field, _)| field).collect();
+        app.activities.set_arguments(&mut activity, &json!({ "fields": fields }).to_string());
+        if self.route.exposure != Exposure::Never && !reply.is_null() {
+            app.activities.set_reply(&mut activity, &reply.to_string());
+        }
+        let unrecorded =
+            |_| Error::Unavailable("The change was made, but the Activity log cannot be written.".into());
+        app.activities.record(activity).await.map_err(unrecorded)
+    }
+}

@@ -1,0 +1,50 @@
+//! The REST API: one table of routes, which serves HTTP, the `platform` resource and the OpenAPI document.
+
+mod activities;
+mod dispatch;
+mod document;
+mod entries;
+mod input;
+mod instance;
+mod paging;
+mod resources;
+mod route;
+mod tools;
+
+use std::sync::{Arc, Weak};
+
+use self::route::Route;
+use crate::app::App;
+use crate::catalog::{AccessRule, Toolset};
+use crate::identity::Permission;
+use crate::sources::platform::Exposure;
+
+pub struct Api {
+    /// Weak, since the app's `platform` resource refers back to this.
+    app: Weak<App>,
+    routes: Vec<Route>,
+}
+
+impl Api {
+    pub fn attach_to(app: &Arc<App>) -> Arc<Self> {
+        let routes = [
+            instance::routes(),
+            resources::routes(),
+            tools::routes(),
+            entries::routes::<Toolset>(
+                Permission::ViewCatalog,
+                [Permission::ManageToolsets; 3],
+                Exposure::Offered,
+            ),
+            entries::routes::<AccessRule>(
+                Permission::ViewCatalog,
+                [Permission::ManageAccessRules; 3],
+                Exposure::OptIn,
+            ),
+            activities::routes(),
+        ];
+        let api = Arc::new(Self { app: Arc::downgrade(app), routes: routes.into_iter().flatten().collect() });
+        app.sources.platform.attach(api.clone());
+        api
+    }
+}

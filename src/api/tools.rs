@@ -1,0 +1,172 @@
+//! `/api/tools`
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::input::{Body, Patch, PatchOf, Target, take};
+use super::paging::{List, Paged};
+use super::route::{Context, Route};
+use crate::catalog::operation::Operation;
+use crate::catalog::tools::{self, Edits, NewTool, ToolChanges};
+use crate::catalog::{Auth, InputSchema, ResourceSpec, Status, Tool};
+use crate::error::Result;
+use crate::identity::Permission::{ManageTools, ViewCatalog};
+use crate::json;
+use crate::store::entries::Stored;
+use crate::store::{Db, tenants};
+use crate::time::Timestamp;
+
+pub(super) fn routes() -> Vec<Route> {
+    vec![
+        Route::new("GET /api/tools", "listTools", ViewCatalog, list)
+            .summary("Lists tools, Active and Inactive, by name."),
+        Route::new("GET /api/tools/{id}", "getTool", ViewCatalog, get).summary("Shows one tool."),
+        Route::new("POST /api/tools", "createTool", ManageTools, create)
+            .summary("Registers one tool by hand.")
+            .creates(),
+        Route::new("PUT /api/tools/{id}", "updateTool", ManageTools, update)
+            .summary("Edits, enables or disables a tool. Edits survive imports; a null undoes one."),
+        Route::new("PUT /api/tools", "updateToolSettings", ManageTools, update_named)
+            .summary("Edits, enables or disables the tool that the body names."),
+        Route::new("DELETE /api/tools/{id}", "deleteTool", ManageTools, delete)
+            .summary("Deletes a tool for good. No import brings it back."),
+    ]
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "Tool")]
+struct ToolView {
+    id: String,
+    tenant: String,
+    resource_id: String,
+    resource: String,
+    name: String,
+    /// Its first name, which patterns go on matching.
+    imported_name: String,
+    /// What its resource calls it.
+    source_name: String,
+    status: Status,
+    description: String,
+    input_schema: InputSchema,
+    /// The OAuth scopes that a caller needs, separated by spaces.
+    scope: Option<String>,
+    method: Option<String>,
+    path: Option<String>,
+    selection: Option<String>,
+    /// What people have changed.
+    edits: Edits,
+    version: i64,
+    created_at: Timestamp,
+    updated_at: Timestamp,
+}
+
+impl ToolView {
+    fn new(resource: &Stored<ResourceSpec>, tool: &Tool) -> Self {
+        let definition = &tool.definition;
+        let http = definition.operation.as_http();
+        Self {
+            id: tool.id.clone(),
+            tenant: resource.tenant.clone(),
+            resource_id: resource.id.clone(),
+            resource: resource.name.clone(),
+            name: tool.name.clone(),
+            imported_name: tool.imported_name.clone(),
+            source_name: definition.name.clone(),
+            status: tool.status,
+            description: definition.description.clone(),
+            input_schema: definition.input_schema.clone(),
+            scope: tool.scope(resource.auth() != Auth::None).map(str::to_owned),
+            method: http.map(|operation| operation.method.to_string()),
+            path: http.map(|operation| operation.path.clone()),
+            selection: if let Operation::Graphql(operation) = &definition.operation {
+                operation.selection.clone()
+            } else {
+                None
+            },
+            edits: (*tool.edits).clone(),
+            version: tool.version,
+            created_at: tool.created_at,
+            updated_at: tool.updated_at,
+        }
+    }
+
+    fn of((resource, tool): (Stored<ResourceSpec>, Tool)) -> Self {
+        Self::new(&resource, &tool)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct ToolFilter {
+    /// For an instance admin: another tenant's.
+    tenant: Option<String>,
+    resource_id: Option<String>,
+    status: Option<Status>,
+    /// Part of the name, in any letter case.
+    search: Option<String>,
+}
+
+async fn list(context: Context, Paged(filter, page): Paged<ToolFilter>) -> Result<List<ToolView>> {
+    let (author, snapshot) = (context.author()?, context.app.catalog.current().await?);
+    let owners = [author.tenant(filter.tenant.as_deref())?, tenants::SHARED];
+    let search = filter.search.map(|search| search.to_ascii_lowercase());
+    let matching = snapshot.tools.iter().filter(|(resource, tool)| {
+        let is_in_scope = match &filter.resource_id {
+            Some(id) => *id == resource.id && author.sees(&resource.tenant),
+            None => owners.contains(&resource.tenant.as_str()),
+        };
+        is_in_scope
+            && filter.status.is_none_or(|status| status == tool.status)
+            && search.as_ref().is_none_or(|search| tool.name.to_ascii_lowercase().contains(search))
+    });
+    Ok(page
+        .of(matching, |(_, tool)| (&tool.name, &tool.id))?
+        .map(|(resource, tool)| ToolView::new(resource, tool)))
+}
+
+async fn get(context: Context, (): ()) -> Result<ToolView> {
+    let author = context.author()?;
+    context.app.store.read(move |db| tools::get(db, &author, &context.id).map(ToolView::of)).await
+}
+
+async fn create(context: Context, Body(new): Body<NewTool>) -> Result<ToolView> {
+    let author = context.author()?;
+    context.app.catalog.change(move |db| tools::register(db, &author, new).map(ToolView::of)).await
+}
+
+/// Only its schema is used.
+#[derive(JsonSchema)]
+#[expect(dead_code)]
+struct Editable {
+    #[serde(flatten)]
+    edits: Edits,
+    status: Status,
+}
+
+impl Target for Editable {
+    const ID_FIELD: &str = "toolId";
+}
+
+async fn update(context: Context, Patch { mut fields, .. }: Patch<Editable>) -> Result<ToolView> {
+    let author = context.author()?;
+    let (status, version) = (take(&mut fields, "status")?, take(&mut fields, "version")?);
+    let change = move |db: &Db<'_>| {
+        // A client may send back the whole tool. What it did not alter is no edit, and goes on following imports.
+        let shown = json::to_object(&ToolView::of(tools::get(db, &author, &context.id)?))?;
+        fields.retain(|field, value| shown.get(field) != Some(value) && field != "updatedAt");
+        tools::update(db, &author, &context.id, ToolChanges { status, version, edits: fields })
+            .map(ToolView::of)
+    };
+    context.app.catalog.change(change).await
+}
+
+async fn update_named(context: Context, PatchOf { id, patch }: PatchOf<Editable>) -> Result<ToolView> {
+    update(Context { id, ..context }, patch).await
+}
+
+async fn delete(context: Context, (): ()) -> Result<()> {
+    let (author, changes) =
+        (context.author()?, ToolChanges { status: Some(Status::Deleted), ..ToolChanges::default() });
+    context.app.catalog.change(move |db| tools::update(db, &author, &context.id, changes).map(drop)).await
+}

@@ -1,0 +1,80 @@
+//! `toolgate check`
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use futures_util::future::join_all;
+
+use super::storage::Storage;
+use crate::catalog::{Resource, Unmatched};
+use crate::config::Config;
+use crate::server::Trial;
+
+#[derive(clap::Args)]
+pub(super) struct Check {
+    /// The config file, in place of --config
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+impl Check {
+    pub async fn run(mut self) -> anyhow::Result<()> {
+        let path = self.file.or(self.storage.config).context("name the config file with --config")?;
+        self.storage.config = Some(path.clone());
+        let config = Config::read(&path)?;
+        config.settings.check()?;
+        let trial = Trial::of(&config, &self.storage.locate()?).await?;
+        let unreachable = import_remote(&trial).await?;
+
+        let snapshot = trial.app.catalog.current().await?;
+        let mut errors = 0;
+        for unmatched in snapshot.unmatched_patterns() {
+            match unreachable.iter().find(|resource| might_match(&unmatched, resource)) {
+                Some(resource) => eprintln!(
+                    "warning: \"{}\" cannot be checked without {}.",
+                    unmatched.pattern, resource.name
+                ),
+                None => {
+                    eprintln!("error: {unmatched}");
+                    errors += 1;
+                }
+            }
+        }
+        ensure!(
+            errors == 0,
+            "{} has patterns that match nothing; `toolgate inspect` shows a description's names",
+            path.display()
+        );
+        println!(
+            "{} is valid: {} resources, {} tools.",
+            path.display(),
+            snapshot.resources.len(),
+            snapshot.tools.len()
+        );
+        Ok(())
+    }
+}
+
+/// Returns the resources that could not be read. That is no fault of the config's.
+async fn import_remote(trial: &Trial) -> anyhow::Result<Vec<Arc<Resource>>> {
+    let app = &trial.app;
+    let snapshot = app.catalog.current().await?;
+    let results =
+        join_all(snapshot.resources.iter().map(|resource| app.importer.import_if_outdated(resource))).await;
+    app.sources.mcp.shut_down().await;
+    let mut unreachable = Vec::new();
+    for (resource, result) in snapshot.resources.iter().zip(results) {
+        if let Err(error) = result {
+            eprintln!("warning: Cannot read the tools of {}. {error}", resource.name);
+            unreachable.push(resource.clone());
+        }
+    }
+    Ok(unreachable)
+}
+
+fn might_match(unmatched: &Unmatched, resource: &Resource) -> bool {
+    let (start, prefix) = (unmatched.pattern.split('*').next().unwrap_or_default(), resource.prefix());
+    unmatched.field == "tools" && (start.starts_with(&prefix) || prefix.starts_with(start))
+}

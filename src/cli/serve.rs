@@ -1,0 +1,31 @@
+//! `toolgate serve`
+
+use std::net::SocketAddr;
+use std::num::NonZeroU16;
+
+use super::storage::Storage;
+use crate::config::{Config, parse_listen};
+use crate::server::Server;
+
+#[derive(clap::Args)]
+pub(super) struct Serve {
+    #[command(flatten)]
+    storage: Storage,
+    /// The address to listen on [default: 127.0.0.1:8080]
+    #[arg(long, value_name = "ADDR", value_parser = parse_listen)]
+    listen: Option<SocketAddr>,
+    /// Threads that serve requests [default: one for each core]
+    #[arg(long, value_name = "N")]
+    workers: Option<NonZeroU16>,
+}
+
+impl Serve {
+    pub async fn run(self) -> anyhow::Result<()> {
+        let config = self.storage.config.as_deref().map(Config::read).transpose()?;
+        let mut settings = config.as_ref().map(|config| config.settings.clone()).unwrap_or_default();
+        settings.listen = self.listen.unwrap_or(settings.listen);
+        settings.workers = self.workers.or(settings.workers);
+        let server = Server::start(self.storage.open()?, settings, config.as_ref()).await?;
+        server.run(self.storage.config).await
+    }
+}

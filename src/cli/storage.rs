@@ -1,0 +1,33 @@
+//! The flags of every command that touches stored data.
+
+use std::path::PathBuf;
+
+use crate::config::Config;
+use crate::store::DataDir;
+
+#[derive(clap::Args)]
+pub(super) struct Storage {
+    /// The config file
+    #[arg(long, value_name = "FILE", env = "TOOLGATE_CONFIG")]
+    pub config: Option<PathBuf>,
+    /// Where data is kept [default: the config's data_dir, or the per-user data folder]
+    #[arg(long, value_name = "DIR", env = "TOOLGATE_DATA_DIR")]
+    data_dir: Option<PathBuf>,
+}
+
+impl Storage {
+    /// Names the folder on standard error, so that nobody works on the wrong one unawares.
+    pub fn locate(&self) -> anyhow::Result<PathBuf> {
+        let chosen = match (&self.data_dir, &self.config) {
+            (None, Some(config)) => Config::read_data_dir(config)?,
+            (flag, _) => flag.clone(),
+        };
+        let path = DataDir::locate(chosen.as_deref())?;
+        eprintln!("Data folder: {}", path.display());
+        Ok(path)
+    }
+
+    pub fn open(&self) -> anyhow::Result<DataDir> {
+        DataDir::open(self.locate()?)
+    }
+}

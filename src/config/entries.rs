@@ -1,0 +1,151 @@
+//! The config file's `[[...]]` lists. Each entry is the same type that the REST API takes.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::source::{ConfigError, Table};
+use crate::catalog::{AccessRule, Kind, ResourceSpec, Toolset};
+use crate::error::Result;
+use crate::identity::{Issuer, Role};
+use crate::store::entries::{self, Author, Declaration, Entry};
+use crate::store::{Db, tenants};
+
+type ReadSection = fn(Vec<Table<'_>>) -> Result<Arc<dyn Section>, ConfigError>;
+
+/// In the order in which they are applied.
+pub(super) const SECTIONS: [(&str, ReadSection); 5] = [
+    ("roles", read::<Role>),
+    ("issuers", read::<Issuer>),
+    ("resources", read::<ResourceSpec>),
+    ("access_rules", read::<AccessRule>),
+    ("toolsets", read::<Toolset>),
+];
+
+/// An entry that the config file can declare.
+trait Declared: Entry {
+    /// Keys that only the file has, since they name local files.
+    const FILE_KEYS: &[&str] = &[];
+
+    fn from_table(table: &mut Table<'_>) -> Result<Self, ConfigError> {
+        read_fields(table)
+    }
+}
+
+impl Declared for Role {}
+impl Declared for AccessRule {}
+impl Declared for Toolset {}
+
+impl Declared for Issuer {
+    const FILE_KEYS: &[&str] = &["jwks_file"];
+
+    fn from_table(table: &mut Table<'_>) -> Result<Self, ConfigError> {
+        let file = table.take::<PathBuf>("jwks_file")?;
+        let mut issuer: Self = read_fields(table)?;
+        if let Some(file) = file {
+            let keys = super::read_text(&table.folder().join(file))
+                .and_then(|text| Ok(serde_json::from_str(&text)?));
+            issuer.jwks =
+                Some(keys.map_err(|error| table.error_at("jwks_file", format!("`jwks_file`: {error:#}")))?);
+        }
+        Ok(issuer)
+    }
+}
+
+impl Declared for ResourceSpec {
+    fn from_table(table: &mut Table<'_>) -> Result<Self, ConfigError> {
+        let mut resource: Self = read_fields(table)?;
+        if resource.kind == Kind::OpenApi && resource.spec.is_none() && resource.base_url.is_none() {
+            return Err(table.error_at(
+                "kind",
+                "An OpenAPI resource needs `spec`: its description's file or URL.".into(),
+            ));
+        }
+        let folder = table.folder();
+        for (key, locations) in
+            [("spec", resource.spec.as_mut_slice()), ("operations", &mut resource.operations)]
+        {
+            for location in locations.iter_mut().filter(|location| !crate::outbound::is_web_url(location)) {
+                let path = folder.join(&*location);
+                if !path.is_file() {
+                    return Err(table.error_at(
+                        key,
+                        format!(
+                            "There is no file {}. Paths start at the config file's folder.",
+                            path.display()
+                        ),
+                    ));
+                }
+                *location = path.to_string_lossy().into_owned();
+            }
+        }
+        if let Some(command) = &mut resource.command {
+            // A bare name is looked up on the PATH.
+            if command.contains(std::path::is_separator) {
+                *command = folder.join(&*command).to_string_lossy().into_owned();
+            }
+            resource.cwd = Some(resource.cwd.map_or_else(|| folder.to_owned(), |cwd| folder.join(cwd)));
+        }
+        Ok(resource)
+    }
+}
+
+fn read_fields<T: Declared>(table: &Table<'_>) -> Result<T, ConfigError> {
+    table.read(&[&["tenant"], T::FILE_KEYS].concat())
+}
+
+fn read<T: Declared>(tables: Vec<Table<'_>>) -> Result<Arc<dyn Section>, ConfigError> {
+    let mut declarations: Vec<Declaration<T>> = Vec::new();
+    for mut table in tables {
+        let tenant = table.take("tenant")?.unwrap_or_else(|| tenants::DEFAULT.to_owned());
+        if tenant != tenants::SHARED {
+            tenants::check_name(&tenant).map_err(|error| table.locate(error))?;
+        }
+        let value = T::from_table(&mut table)?;
+        value.validate(&Author::ConfigFile).map_err(|error| table.locate(error))?;
+        if declarations.iter().any(|earlier| earlier.tenant == tenant && earlier.value.name() == value.name())
+        {
+            return Err(table.error_at(
+                "name",
+                format!("An earlier {} is named \"{}\" too. Rename one.", T::NOUN, value.name()),
+            ));
+        }
+        declarations.push(Declaration { tenant, value });
+    }
+    Ok(Arc::new(declarations))
+}
+
+pub(super) trait Section: Send + Sync {
+    /// Returns the names of the entries that changed.
+    fn apply(&self, db: &Db<'_>) -> Result<Vec<String>>;
+}
+
+impl<T: Entry> Section for Vec<Declaration<T>> {
+    fn apply(&self, db: &Db<'_>) -> Result<Vec<String>> {
+        entries::declare(db, self.clone())
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Declarations(Vec<(&'static str, Arc<dyn Section>)>);
+
+impl Declarations {
+    pub fn take_from(root: &mut Table<'_>) -> Result<Self, ConfigError> {
+        SECTIONS
+            .into_iter()
+            .map(|(key, read)| Ok((key, read(root.take_list(key)?)?)))
+            .collect::<Result<_, _>>()
+            .map(Self)
+    }
+
+    /// Returns what changed, by section.
+    pub fn apply(&self, db: &Db<'_>) -> Result<BTreeMap<&'static str, Vec<String>>> {
+        let mut changed = self
+            .0
+            .iter()
+            .map(|(key, section)| Ok((*key, section.apply(db)?)))
+            .collect::<Result<BTreeMap<_, _>>>()?;
+        changed.retain(|_, names| !names.is_empty());
+        Ok(changed)
+    }
+}

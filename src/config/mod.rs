@@ -1,0 +1,78 @@
+//! The config file: settings for the server, and entries that are applied to the catalog.
+
+mod entries;
+mod settings;
+mod source;
+mod variables;
+mod wording;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use self::entries::Declarations;
+pub use self::settings::{Settings, parse_listen};
+pub use self::source::ConfigError;
+use self::source::Source;
+use crate::activity::{Activities, Activity, Via};
+use crate::catalog::Catalog;
+use crate::error::Result;
+use crate::identity::Identity;
+use crate::store::tenants;
+
+/// Looks up a `${NAME}`.
+pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+pub struct Config {
+    pub settings: Settings,
+    declarations: Declarations,
+}
+
+impl Config {
+    pub fn read(path: &Path) -> anyhow::Result<Self> {
+        Ok(Self::parse(&read_text(path)?, path, &environment)?)
+    }
+
+    /// `path` names the file in errors, and its folder is where relative paths start.
+    pub fn parse(text: &str, path: &Path, variables: Variables<'_>) -> Result<Self, ConfigError> {
+        let source = Source::new(text, path)?;
+        let mut root = source.parse()?;
+        root.expand(variables)?;
+        let declarations = Declarations::take_from(&mut root)?;
+        Ok(Self { settings: Settings::from_table(root)?, declarations })
+    }
+
+    /// Only the file's `data_dir`, so that a command needs none of the server's secrets in its environment.
+    pub fn read_data_dir(path: &Path) -> anyhow::Result<Option<PathBuf>> {
+        let text = read_text(path)?;
+        let source = Source::new(&text, path)?;
+        let mut root = source.parse()?;
+        root.keep_only("data_dir");
+        root.expand(&environment)?;
+        Ok(Settings::from_table(root)?.data_dir)
+    }
+
+    /// Makes the declared entries those of this file, all at once or not at all.
+    pub async fn apply(&self, catalog: &Catalog, identity: &Identity, activities: &Activities) -> Result<()> {
+        let declarations = self.declarations.clone();
+        let changed = catalog.change(move |db| declarations.apply(db)).await?;
+        if changed.is_empty() {
+            return Ok(());
+        }
+        // Roles and issuers were part of that transaction.
+        identity.directory.change(|_| Ok(())).await?;
+        let mut activity = Activity::unattended("applyConfig", Via::Config, tenants::DEFAULT);
+        activities.set_reply(&mut activity, &serde_json::to_string(&changed)?);
+        activities.record(activity).await
+    }
+}
+
+fn environment(name: &str) -> Option<String> {
+    std::env::var(name).ok()
+}
+
+fn read_text(path: &Path) -> anyhow::Result<String> {
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    crate::text::decode(&bytes)
+        .with_context(|| format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
+}

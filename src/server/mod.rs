@@ -1,0 +1,149 @@
+//! The life of a server: start, reload and stop.
+
+mod endpoints;
+mod signals;
+mod trial;
+
+use std::net::{SocketAddr, TcpListener};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+
+use self::signals::{Signal, Signals};
+pub use self::trial::Trial;
+use crate::activity::Activities;
+use crate::api::Api;
+use crate::app::App;
+use crate::config::{Config, Settings};
+use crate::error::Result;
+use crate::sources::import::Watcher;
+use crate::store::{DataDir, ServerLock};
+
+/// How long start-up waits for the first import from a remote resource, which then goes on without it.
+const FIRST_IMPORT_PATIENCE: Duration = Duration::from_secs(3);
+/// How soon open streams hear of a change that another process made. Requests see it at once.
+const OUTSIDE_CHANGE_INTERVAL: Duration = Duration::from_secs(1);
+const LISTEN_BACKLOG: u32 = 2048;
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub struct Server {
+    pub app: Arc<App>,
+    api: Arc<Api>,
+    dir: DataDir,
+    settings: Settings,
+    listener: TcpListener,
+    watcher: Watcher,
+    signals: Signals,
+    _lock: ServerLock,
+}
+
+impl Server {
+    /// Takes the address and applies the config. Connections wait until [`Self::run`].
+    pub async fn start(dir: DataDir, settings: Settings, config: Option<&Config>) -> anyhow::Result<Self> {
+        settings.check()?;
+        let signals = Signals::listen()?;
+        let _lock = dir.lock_for_serving()?;
+        let listener = bind(settings.listen).with_context(|| {
+            format!("cannot listen on {}; choose another address with --listen", settings.listen)
+        })?;
+        let abandoned = Activities::close_abandoned(&dir)?;
+        if abandoned > 0 {
+            tracing::warn!(
+                "{abandoned} calls were cut off by the last stop. See `toolgate activities --outcome unknown`."
+            );
+        }
+        let (app, api) = assemble(&dir, &settings, listener.local_addr()?)?;
+        apply(&app, config).await?;
+        let interval = Duration::from_secs(settings.sync_interval_seconds.get().into());
+        let mut watcher = Watcher::new(app.importer.clone(), interval);
+        watcher.start(FIRST_IMPORT_PATIENCE).await?;
+        warn_of_unmatched_patterns(&app).await?;
+        Ok(Self { app, api, dir, settings, listener, watcher, signals, _lock })
+    }
+
+    /// Serves until told to stop. `config_path` is read again on SIGHUP.
+    pub async fn run(self, config_path: Option<PathBuf>) -> anyhow::Result<()> {
+        let Self { app, api, dir, settings, listener, watcher, mut signals, _lock } = self;
+        let address = listener.local_addr()?;
+        let http = endpoints::serve(app.clone(), api, listener, &settings)?;
+        tracing::info!("Listening on http://{address}. The MCP endpoint is {}/mcp", app.site.url());
+        let follow_signals = async {
+            while signals.next().await == Signal::Reload {
+                match &config_path {
+                    Some(path) => match reload(&app, &dir, path).await {
+                        Ok(()) => tracing::info!(
+                            "Applied the entries of {}. Its settings apply at the next start.",
+                            path.display()
+                        ),
+                        Err(error) => tracing::error!("The config was not reloaded: {error:#}"),
+                    },
+                    None => tracing::warn!("There is no config file to reload."),
+                }
+            }
+            app.stopping.cancel();
+            std::future::pending().await
+        };
+        let served = tokio::select! {
+            served = http => served,
+            () = follow_signals => Ok(()),
+            () = watcher.run() => Ok(()),
+            () = notice_outside_changes(&app) => Ok(()),
+        };
+        app.sources.mcp.shut_down().await;
+        tokio::time::timeout(FLUSH_TIMEOUT, app.activities.drain()).await.ok();
+        Ok(served?)
+    }
+}
+
+fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
+    let socket =
+        if address.is_ipv4() { tokio::net::TcpSocket::new_v4() } else { tokio::net::TcpSocket::new_v6() }?;
+    // On Windows the same option would let another program take over the port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(LISTEN_BACKLOG)?.into_std()
+}
+
+fn assemble(dir: &DataDir, settings: &Settings, address: SocketAddr) -> Result<(Arc<App>, Arc<Api>)> {
+    let app = App::open(dir, settings, address)?;
+    let api = Api::attach_to(&app);
+    Ok((app, api))
+}
+
+/// Without a config file, what an earlier one declared stays: dropping its access rules would open tools.
+async fn apply(app: &App, config: Option<&Config>) -> Result<()> {
+    if let Some(config) = config {
+        config.apply(&app.catalog, &app.identity, &app.activities).await?;
+        app.importer.import_local().await?;
+    }
+    Ok(())
+}
+
+async fn reload(app: &App, dir: &DataDir, path: &std::path::Path) -> anyhow::Result<()> {
+    let config = Config::read(path)?;
+    // A description that cannot be imported shows only after the entries are applied, so try on a copy first.
+    Trial::of(&config, dir.path()).await?;
+    apply(app, Some(&config)).await?;
+    Ok(warn_of_unmatched_patterns(app).await?)
+}
+
+async fn warn_of_unmatched_patterns(app: &App) -> Result<()> {
+    app.catalog
+        .current()
+        .await?
+        .unmatched_patterns()
+        .iter()
+        .for_each(|unmatched| tracing::warn!("{unmatched}"));
+    Ok(())
+}
+
+async fn notice_outside_changes(app: &App) {
+    loop {
+        if let Err(error) = tokio::try_join!(app.identity.directory.current(), app.catalog.current()) {
+            tracing::error!("Cannot read the database: {error}");
+        }
+        tokio::time::sleep(OUTSIDE_CHANGE_INTERVAL).await;
+    }
+}

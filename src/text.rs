@@ -1,0 +1,7 @@
+//! Files as text.
+
+/// Reads UTF-8, or what a byte order mark announces. None if the bytes are neither.
+pub fn decode(bytes: &[u8]) -> Option<String> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    (!malformed).then(|| text.into_owned())
+}
