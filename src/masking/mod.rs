@@ -1,6 +1,28 @@
-//! Finds sensitive data in text and hides it.
+//! Finds sensitive data in text, JSON and MCP results, and puts placeholders in its place.
+//!
+//! A [`Masker`] is compiled once from a [`Selection`] and a [`Style`]. It changes only the bytes that it
+//! hides: JSON stays valid, text with nothing to hide is not copied, and a placeholder is never masked again.
+//! Its cost is linear in the input.
+//!
+//! `detectors` is the table of what can be found, `scan` finds it in one piece of plain text, and `document`
+//! walks JSON to hand `scan` each decoded string with the key that it stands under.
 
-/// The first `limit` bytes of `text`, with card numbers and credentials masked, and whether it was cut.
-pub fn for_record(text: &str, limit: usize) -> (String, bool) {
-    (text[..text.floor_char_boundary(limit)].to_owned(), text.len() > limit)
-}
+mod detectors;
+mod document;
+mod edit;
+mod fields;
+mod masker;
+mod placeholder;
+mod record;
+mod scan;
+mod schema;
+mod selection;
+#[cfg(test)]
+mod tests;
+
+pub use detectors::{Category, DETECTORS, Detector};
+pub use masker::{Masked, Masker};
+pub use placeholder::{Style, holds_placeholder};
+pub use record::for_record;
+pub use schema::widen_schema;
+pub use selection::{Pattern, Selection};

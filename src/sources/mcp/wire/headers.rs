@@ -85,7 +85,9 @@ pub fn mirrors_in(schema: &Value) -> Result<Vec<Mirror<'_>>, String> {
         match name.filter(|name| is_scalar && taken.insert(name.clone())) {
             Some(name) => mirrors.push(Mirror { header: format!("{PARAM_PREFIX}{name}"), path }),
             None => {
-                return Err(format!("Its {ANNOTATION} {annotation} is not a unique header name on a scalar."));
+                return Err(format!(
+                    "Its {ANNOTATION} {annotation} is not a unique header name on a scalar."
+                ));
             }
         }
     }

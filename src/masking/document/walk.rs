@@ -1,0 +1,206 @@
+//! Reads JSON token by token, without building a tree and at any depth.
+//!
+//! It also takes JSON that is cut short, and several documents in a row. From the first thing that is not JSON,
+//! the rest is masked as plain text.
+
+use std::ops::Range;
+
+use super::envelope::{self, Block};
+use super::{Pass, Place, Scope, escapes};
+use crate::masking::edit::{self, Edit};
+use crate::masking::fields::Verdict;
+use crate::masking::masker::Reason;
+use crate::masking::scan::Name;
+
+const BOM: &str = "\u{feff}";
+
+/// An object or array that is open.
+struct Frame<'t> {
+    place: Place<'t>,
+    start: usize,
+    path_length: usize,
+    /// What a pair such as `{"name": "password", "value": …}` calls its value.
+    pair_name: Option<&'t str>,
+    /// Read on first need.
+    block: Option<Block>,
+}
+
+#[inline]
+pub(super) fn opens_like_json(text: &str) -> bool {
+    let text = text.strip_prefix(BOM).unwrap_or(text);
+    matches!(text.trim_ascii_start().as_bytes().first(), Some(b'{' | b'[' | b'"'))
+}
+
+impl Pass<'_> {
+    pub(super) fn walk(&mut self, text: &str, outer: Place, edits: &mut Vec<Edit>) {
+        let outer_path_length = self.path.len();
+        let read = self.tokens(text, outer, edits);
+        self.path.truncate(outer_path_length);
+        let first = edits.len();
+        self.plain(&text[read..], outer, edits);
+        edit::shift(&mut edits[first..], read);
+    }
+
+    /// Returns how much of `text` it has dealt with.
+    fn tokens<'t>(&mut self, text: &'t str, outer: Place<'t>, edits: &mut Vec<Edit>) -> usize {
+        let bytes = text.as_bytes();
+        let mut frames: Vec<Frame> = Vec::new();
+        let mut place = outer;
+        let mut at = if text.starts_with(BOM) { BOM.len() } else { 0 };
+        // Stays before a key until its value has been read, so that plain text would still see the two together.
+        let mut done = 0;
+        loop {
+            at = skip_space(bytes, at);
+            let start = at;
+            match bytes.get(at) {
+                Some(b'"') => {
+                    let (end, escaped) = escapes::string_end(bytes, start + 1);
+                    let content = start + 1..end;
+                    at = skip_space(bytes, bytes.len().min(end + 1));
+                    match (bytes.get(at), frames.last_mut()) {
+                        (Some(b':'), Some(frame)) => {
+                            at += 1;
+                            let before = edits.len();
+                            place = self.key(text, content, escaped, frame, edits);
+                            if edits.len() == before {
+                                continue;
+                            }
+                        }
+                        (Some(b',' | b']' | b'}'), Some(frame)) => {
+                            if matches!(place.label, "name" | "key" | "Name" | "Key") {
+                                frame.pair_name = Some(&text[content.clone()]);
+                            }
+                            self.string(text, content, escaped, place, edits);
+                        }
+                        (None, _) => self.string(text, content, escaped, place, edits),
+                        _ => return done,
+                    }
+                }
+                Some(b'{' | b'[') => {
+                    if place.scope == Scope::Envelope && frames.len() > envelope::MAX_DEPTH {
+                        place.scope = Scope::Data;
+                    }
+                    frames.push(Frame {
+                        place,
+                        start,
+                        path_length: self.path.len(),
+                        pair_name: None,
+                        block: None,
+                    });
+                    at += 1;
+                }
+                Some(&mark @ (b',' | b'}' | b']')) if !frames.is_empty() => {
+                    if let Some(frame) = frames.last() {
+                        place = frame.place;
+                        self.path.truncate(frame.path_length);
+                    }
+                    if mark != b',' {
+                        frames.pop();
+                    }
+                    at += 1;
+                }
+                Some(b'-' | b'0'..=b'9') => {
+                    let is_numeric =
+                        |byte: &&u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
+                    at += bytes[at..].iter().take_while(is_numeric).count();
+                    if !ends_value(bytes, at, !frames.is_empty()) {
+                        return done;
+                    }
+                    self.number(text, start..at, place, edits);
+                }
+                Some(_) => {
+                    let literal =
+                        ["true", "false", "null"].into_iter().find(|word| text[at..].starts_with(word));
+                    at += literal.map_or(0, str::len);
+                    if literal.is_none() || !ends_value(bytes, at, !frames.is_empty()) {
+                        return done;
+                    }
+                }
+                None => return at,
+            }
+            // Plain text is told where a placeholder starts.
+            if bytes[start] != b'[' {
+                done = at;
+            }
+        }
+    }
+
+    /// Masks a key, and returns the place of its value.
+    #[inline]
+    fn key<'t>(
+        &mut self,
+        text: &'t str,
+        content: Range<usize>,
+        escaped: bool,
+        frame: &mut Frame<'t>,
+        edits: &mut Vec<Edit>,
+    ) -> Place<'t> {
+        let raw = &text[content.clone()];
+        let decoded = escaped.then(|| escapes::decode(raw));
+        let key = decoded.as_deref().unwrap_or(raw);
+        let mut scope = frame.place.scope;
+        match scope {
+            Scope::Protocol => return frame.place,
+            Scope::Envelope => {
+                let block = || *frame.block.get_or_insert_with(|| Block::read(&text[frame.start..]));
+                if let Some(scope) = envelope::scope_under(key, block) {
+                    return Place { scope, label: "" };
+                }
+                scope = Scope::Data;
+            }
+            Scope::Blob { .. } => scope = Scope::Data,
+            _ => {}
+        }
+        if scope != Scope::Exempt {
+            self.mask_key(text, content, escaped, edits);
+        }
+
+        let label = match raw {
+            "value" | "Value" => frame.pair_name.unwrap_or(frame.place.label),
+            "number" | "Number" => frame.place.label,
+            _ => raw,
+        };
+        let scope = match (self.verdict(key), scope) {
+            (Some(Verdict::Hide), _) => Scope::Hidden(Reason::Field),
+            (Some(Verdict::Exempt), _) => Scope::Exempt,
+            (None, Scope::Data) => {
+                let detector = self.masker.scanner.field_detector(if escaped { key } else { label });
+                detector.map_or(Scope::Data, |id| Scope::Hidden(Reason::Detector(id)))
+            }
+            (None, inherited) => inherited,
+        };
+        Place { scope, label }
+    }
+
+    /// Masked keys are numbered, since two that became equal would lose one of their values.
+    #[inline]
+    fn mask_key(&mut self, text: &str, content: Range<usize>, escaped: bool, edits: &mut Vec<Edit>) {
+        let first = edits.len();
+        self.string(text, content, escaped, Place { scope: Scope::Data, label: "" }, edits);
+        if let Some(edit) = edits[first..].last_mut() {
+            self.masked_keys += 1;
+            edit.text += &format!("#{}", self.masked_keys);
+        }
+    }
+
+    #[inline]
+    fn verdict(&mut self, key: &str) -> Option<Verdict> {
+        if self.masker.fields.is_empty() {
+            return None;
+        }
+        self.path.push(Name::of(key));
+        self.masker.fields.verdict(&self.path)
+    }
+}
+
+#[inline]
+fn skip_space(bytes: &[u8], mut at: usize) -> usize {
+    while bytes.get(at).is_some_and(|byte| *byte <= b' ') {
+        at += 1;
+    }
+    at
+}
+
+fn ends_value(bytes: &[u8], at: usize, is_inside: bool) -> bool {
+    bytes.get(skip_space(bytes, at)).is_none_or(|next| is_inside && matches!(next, b',' | b']' | b'}'))
+}

@@ -1,0 +1,105 @@
+//! Fields in text that is not JSON: `password=…`, `api_key: …`, `"token": "…"`.
+
+use std::ops::Range;
+
+use super::text::{Text, is_word_byte};
+use super::{Name, Scan, Span};
+use crate::masking::detectors::{Extent, Form, Set};
+use crate::masking::fields::Verdict;
+use crate::masking::masker::Reason;
+use crate::masking::placeholder;
+
+const MAX_KEY_BYTES: usize = 64;
+const ENDINGS: usize = 1 << 15;
+
+/// How the words of the field detectors end. Every key is asked about, and this turns nearly all away.
+pub(super) struct KeyEndings(Box<[u64; ENDINGS / 64]>);
+
+impl KeyEndings {
+    pub fn new(fields: Set) -> Self {
+        let mut bits = Box::new([0; ENDINGS / 64]);
+        let phrases = fields.ids().flat_map(|id| id.detector().words.split(','));
+        for ending in phrases.filter_map(|phrase| ending(phrase.as_bytes())) {
+            bits[ending / 64] |= 1 << (ending % 64);
+        }
+        Self(bits)
+    }
+
+    #[inline]
+    pub fn may_match(&self, key: &[u8]) -> bool {
+        ending(key).is_some_and(|ending| self.0[ending / 64] & (1 << (ending % 64)) != 0)
+    }
+}
+
+/// Five bits of each of the last three letters, which is the same in either case.
+#[inline]
+fn ending(key: &[u8]) -> Option<usize> {
+    let letters: &[u8; 3] = key[..Text(key).run_start(key.len(), |byte| byte < b'A')].last_chunk()?;
+    Some(letters.iter().fold(0, |ending, letter| ending << 5 | usize::from(letter & 31)))
+}
+
+impl Scan<'_> {
+    pub(super) fn assignment(&mut self, sign: usize) -> Option<usize> {
+        let text = self.text;
+        let key_end = text.run_start(sign, |byte| matches!(byte, b' ' | b'"' | b'\'' | b'\\'));
+        if self.fields.is_empty() && !self.scanner.key_endings.may_match(&text.0[..key_end]) {
+            return None;
+        }
+        let floor = self.source.ceil_char_boundary(key_end.saturating_sub(MAX_KEY_BYTES));
+        let near = Text(&text.0[floor..key_end]);
+        let is_part = |byte: u8| is_word_byte(byte) || byte.is_ascii_digit() || matches!(byte, b'_' | b'-');
+        let key = &self.source[floor + near.run_start(near.0.len(), is_part)..key_end];
+        // A label in prose may have several words: `Date of birth: …`.
+        let phrase =
+            &self.source[floor + near.run_start(near.0.len(), |byte| is_part(byte) || byte == b' ')..key_end];
+        let verdict = [phrase, key].into_iter().find_map(|name| self.fields.verdict(&[Name::of(name)]));
+        let (reason, extent) = match verdict {
+            Some(Verdict::Exempt) => return None,
+            Some(Verdict::Hide) => (Reason::Field, Extent::Line),
+            None => {
+                let id = self.scanner.field_detector(phrase)?;
+                let Form::Field(extent) = id.detector().form else { return None };
+                (Reason::Detector(id), extent)
+            }
+        };
+        // Neither `token::Kind` nor `secret://host` assigns anything.
+        if text.at(sign + 1) == b':' || text.0[sign + 1..].starts_with(b"//") {
+            return None;
+        }
+        let range = self.assigned_value(sign, key, extent)?;
+        let end = range.end;
+        self.spans.push(Span { range, reason });
+        Some(end)
+    }
+
+    fn assigned_value(&self, sign: usize, key: &str, extent: Extent) -> Option<Range<usize>> {
+        let text = self.text;
+        let start = text.run_end(sign + 1, |byte| matches!(byte, b' ' | b'\t' | b'>' | b'\\'));
+        if let quote @ (b'"' | b'\'') = text.at(start) {
+            // Quotes are escaped throughout in JSON that is quoted in prose.
+            let is_escaped = |at| text.before(at, 1) == b'\\';
+            let is_end = |&at: &usize| text.at(at) == quote && is_escaped(at) == is_escaped(start);
+            let end = (start + 1..text.0.len()).find(is_end).unwrap_or(text.0.len());
+            return Some(start + 1..text.run_start(end, |byte| byte == b'\\'));
+        }
+        if matches!(text.at(start), b'{' | b'=') || placeholder::length_at(&self.source[start..]).is_some() {
+            return None;
+        }
+        let is_header =
+            ["authorization", "cookie"].iter().any(|name| key.to_ascii_lowercase().ends_with(name));
+        let is_inline = start == sign + 1 && text.at(sign) == b'=';
+        let end = text.run_end(start, |byte| match byte {
+            ..b' ' | b'"' => false,
+            b'&' => !is_inline,
+            b'\'' => !is_header,
+            b' ' | b';' => is_header || extent == Extent::Line && !is_inline,
+
+            _ => true,
+        });
+        let value = self.source[start..end].trim_end_matches([',', ' ', '}', '\'']);
+        let is_plain_word =
+            value.len() < 16 && value.trim_end_matches('.').bytes().all(|byte| byte.is_ascii_alphabetic());
+        let is_prose = extent == Extent::Token && !is_inline && is_plain_word;
+        (!is_prose && !matches!(value, "null" | "true" | "false")).then_some(start..start + value.len())
+    }
+}
