@@ -61,6 +61,15 @@ CREATE TABLE imports (
     pending     TEXT           -- JSON: newer definitions that nobody has reviewed
 ) STRICT;
 
+-- The keys that tokens are signed with. One signs; the others only verify, until they expire.
+CREATE TABLE signing_keys (
+    id         TEXT PRIMARY KEY, -- the public key's thumbprint
+    jwk        TEXT NOT NULL,    -- JSON: the public key
+    sealed     BLOB,             -- the private key, destroyed at rotation
+    created_at INTEGER NOT NULL,
+    expires_at INTEGER
+) STRICT;
+
 CREATE TABLE users (
     id         TEXT PRIMARY KEY,
     tenant     TEXT NOT NULL REFERENCES tenants (name),

@@ -17,6 +17,7 @@ pub mod identity;
 pub mod json;
 pub mod masking;
 pub mod mcp;
+pub mod oauth;
 pub mod outbound;
 pub mod server;
 pub mod sources;

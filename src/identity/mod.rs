@@ -5,6 +5,7 @@ mod issuers;
 mod permission;
 mod principal;
 mod role;
+pub mod signing;
 pub mod tokens;
 pub mod users;
 
@@ -15,6 +16,7 @@ pub use self::issuers::Issuer;
 pub use self::permission::Permission;
 pub use self::principal::{Caller, Grants, Principal};
 pub use self::role::Role;
+use self::signing::Signer;
 use crate::error::{Error, Result};
 use crate::outbound::Outbound;
 use crate::store::{Cached, Store, sha256};
@@ -40,12 +42,13 @@ struct Bearer {
 #[derive(Clone)]
 pub struct Identity {
     pub directory: Cached<Directory>,
+    pub signer: Signer,
     outbound: Outbound,
 }
 
 impl Identity {
     pub fn new(store: &Store, outbound: Outbound) -> Result<Self> {
-        Ok(Self { directory: Cached::new(store)?, outbound })
+        Ok(Self { directory: Cached::new(store)?, signer: Signer::new(store)?, outbound })
     }
 
     pub async fn authenticate(&self, token: &str, audience: Audience) -> Result<Arc<Principal>> {
