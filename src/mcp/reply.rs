@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use super::request::SESSION;
 use super::request_state::Binding;
 use crate::error::Result;
-use crate::sources::mcp::wire::{Answer, IMPLEMENTATION, MODERN_VERSION, Members, Writer, meta};
+use crate::sources::mcp::wire::{self, Answer, IMPLEMENTATION, MODERN_VERSION, Members, Writer, meta};
 use crate::sources::{Code, Failure, Output};
 
 /// The first revision whose clients accept a `resource_link`.
@@ -163,7 +163,7 @@ impl Responder {
     }
 
     fn pass_error(&self, error: String) -> Reply {
-        let code = Members::parse(&error).ok().and_then(|error| error.get("code"));
+        let code = wire::error_code(&error);
         let lacks_capability =
             self.is_modern() && code == Some(ErrorCode::MISSING_REQUIRED_CLIENT_CAPABILITY);
         let status = if lacks_capability { StatusCode::BAD_REQUEST } else { StatusCode::OK };

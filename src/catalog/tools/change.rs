@@ -113,7 +113,7 @@ pub fn update(
 impl NewTool {
     fn operation(&self, kind: Kind, input_schema: &InputSchema) -> Result<Operation> {
         match (kind, &self.method, &self.path) {
-            (Kind::Mcp, None, None) => Ok(Operation::Mcp(McpOperation { name: self.name.clone() })),
+            (Kind::Mcp, None, None) => Ok(Operation::Mcp(McpOperation::new(self.name.clone()))),
             (Kind::Mcp, ..) => Err(Error::field("method", "Only a REST tool has a method and a path.")),
             (Kind::OpenApi, Some(method), Some(path)) => {
                 let mut operation = HttpOperation::new(parse_method(method)?, path.clone());

@@ -1,5 +1,7 @@
 //! The lists, other than that of tools, that a server keeps.
 
+use super::Change;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Listing {
     Prompts,
@@ -38,6 +40,10 @@ impl Listing {
             Self::Resources => "uri",
             Self::Templates => "uriTemplate",
         }
+    }
+
+    pub fn change(self) -> Change {
+        if self == Self::Prompts { Change::Prompts } else { Change::Resources }
     }
 
     /// What a server that has this list declares.

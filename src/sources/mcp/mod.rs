@@ -1,42 +1,92 @@
-//! MCP servers as resources.
+//! MCP servers as resources: Streamable HTTP in both eras, HTTP+SSE, and stdio.
+//!
+//! A server is spoken to in its client's era if it has that era, and translated for if not. A session or
+//! a process belongs to one client of one user. Nothing is opened until it is needed, and no lock is held
+//! across servers, so one that is dead or slow delays no other.
 
+mod backoff;
+mod call;
+mod connection;
+mod discovery;
+mod exchange;
 mod listing;
+mod lists;
 pub mod names;
 mod notices;
 mod peer;
+mod pool;
+mod server;
+mod subscriptions;
+mod transport;
 pub mod wire;
 
+use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
+use parking_lot::RwLock;
 use tokio::sync::broadcast;
 
 pub use self::listing::Listing;
 use self::notices::Notices;
 pub use self::notices::{Change, Notice};
 pub use self::peer::{Peer, Relayed, Round};
-
+use self::server::{Client, Server};
+use self::transport::Background;
 use super::{Failure, Link, Output};
-use crate::catalog::{Discovery, Snapshot};
-use crate::error::{Error, Result};
-use crate::gateway::Permit;
+use crate::catalog::{Discovery, Resource, Snapshot, Status};
+use crate::error::Result;
+use crate::gateway::{Action, Permit};
+
+const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Upstreams {
+    /// By the resource's id and version.
+    servers: RwLock<HashMap<(String, i64), Arc<Server>>>,
     notices: Notices,
+    background: Background,
 }
 
 impl Upstreams {
-    pub(super) async fn discover(&self, _link: &Link) -> Result<Discovery> {
-        Err(Error::invalid("MCP is not supported."))
+    fn server(&self, resource: &Arc<Resource>) -> Arc<Server> {
+        let key = (resource.id.clone(), resource.version);
+        if let Some(server) = self.servers.read().get(&key) {
+            return server.clone();
+        }
+        let new = || Arc::new(Server::new(resource.clone(), self.notices.clone(), self.background.clone()));
+        self.servers.write().entry(key).or_insert_with(new).clone()
+    }
+
+    pub(super) async fn discover(&self, link: &Link) -> Result<Discovery> {
+        let server = self.server(&link.resource);
+        // First, so that a change during the look is not missed.
+        subscriptions::watch_lists(&server, link).await;
+        let tools = lists::read_all(&server, link, &Client::toolgate(), "tools/list", "tools").await?;
+        Ok(tokio::task::spawn_blocking(move || discovery::read(&tools)).await?)
     }
 
     pub(super) async fn forward(
         &self,
-        _permit: &Permit<'_>,
-        _link: &Link,
-        _peer: &Peer,
+        permit: &Permit<'_>,
+        link: &Link,
+        peer: &Peer,
     ) -> Result<Output, Failure> {
-        Err(Failure::upstream("MCP is not supported."))
+        let (server, client) = (self.server(permit.resource()), Client::of(permit.caller(), peer));
+        if let Action::Relay { method, params } = permit.action() {
+            if let Some(listing) = Listing::of(method) {
+                return Box::pin(lists::offer(server, link, client, listing)).await;
+            }
+            if let Some(lease) = &peer.lease {
+                return Box::pin(subscriptions::subscribe(server, link, client, params, lease)).await;
+            }
+        }
+        call::forward(&server, link, &client, peer, permit.action()).await
+    }
+
+    /// False if the server is known to have no such list.
+    pub fn may_have(&self, resource: &Arc<Resource>, listing: Listing) -> bool {
+        self.server(resource).may_declare(listing.capability())
     }
 
     /// The ids of resources whose server says that its tools have changed, or that has come back.
@@ -48,17 +98,31 @@ impl Upstreams {
         self.notices.others.subscribe()
     }
 
-    pub fn may_have(&self, _resource: &Arc<crate::catalog::Resource>, _listing: Listing) -> bool {
-        false
+    /// Tells the servers that a legacy client is connected to that its roots have changed.
+    pub fn roots_changed(&self, session: u128) {
+        for connection in self.servers.read().values().filter_map(|server| server.pool.of_session(session)) {
+            connection.notify_later("notifications/roots/list_changed");
+        }
     }
 
-    pub fn roots_changed(&self, _session: u128) {}
-
-    pub fn end_session(&self, _session: u128) {}
+    /// Ends the connections and processes of a legacy client's session.
+    pub fn end_session(&self, session: u128) {
+        self.servers.read().values().for_each(|server| server.pool.end_session(session));
+    }
 
     /// Ends the connections and processes of resources that have changed, or are no longer Active.
-    pub fn retain(&self, _snapshot: &Snapshot) {}
+    /// Calls that are under way finish first.
+    pub fn retain(&self, snapshot: &Snapshot) {
+        let is_current = |id: &str, version| {
+            snapshot.resource(id).is_some_and(|now| now.version == version && now.status == Status::Active)
+        };
+        for (_, server) in self.servers.write().extract_if(|(id, version), _| !is_current(id, *version)) {
+            server.outdated.cancel();
+        }
+    }
 
     /// Ends every connection and process.
-    pub async fn shut_down(&self) {}
+    pub async fn shut_down(&self) {
+        tokio::time::timeout(SHUTDOWN_PATIENCE, self.background.stop()).await.ok();
+    }
 }

@@ -86,6 +86,13 @@ impl Herald {
         true
     }
 
+    /// For a server that may have changed anything while it was not heard.
+    pub fn announce_lists(&self) {
+        self.announce_tools();
+        self.announce(Change::Prompts);
+        self.announce(Change::Resources);
+    }
+
     pub fn announce_tools(&self) {
         self.notices.tools.send(self.resource.id.clone()).ok();
     }

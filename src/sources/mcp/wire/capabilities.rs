@@ -1,6 +1,8 @@
 //! Which questions a client can answer. These are all the capabilities that Toolgate can relay.
 
-use serde_json::json;
+use std::sync::OnceLock;
+
+use serde_json::{Value, json};
 
 use super::Members;
 use crate::json::Object;
@@ -29,6 +31,8 @@ const PLACES: [(u8, &str, Option<&str>); 7] = [
 pub struct Capabilities(pub u8);
 
 impl Capabilities {
+    pub const ALL: Self = Self(u8::MAX);
+
     pub fn read(declared: &Members<'_>) -> Self {
         let is_declared = |name, part: Option<&str>| match part {
             Some(part) => declared.object(name).raw(part).is_some_and(|value| value.get() != "false"),
@@ -40,7 +44,12 @@ impl Capabilities {
         Self(if bits & URL == 0 && is_declared("elicitation", None) { bits | FORM } else { bits })
     }
 
-    pub fn to_object(self) -> Object {
+    pub fn to_json(self) -> &'static str {
+        static WRITTEN: [OnceLock<String>; 256] = [const { OnceLock::new() }; 256];
+        WRITTEN[usize::from(self.0)].get_or_init(|| Value::Object(self.to_object()).to_string())
+    }
+
+    fn to_object(self) -> Object {
         let mut declared = Object::new();
         for (bit, name, part) in PLACES.into_iter().filter(|place| self.0 & place.0 != 0) {
             let capability = declared.entry(name).or_insert_with(|| json!({}));

@@ -10,7 +10,7 @@ mod writer;
 
 use std::borrow::Cow;
 
-use rmcp::model::ErrorData;
+use rmcp::model::{ErrorCode, ErrorData};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
@@ -118,6 +118,11 @@ impl Answer {
         };
         Writer::message(json.len()).raw("id", id).raw(key, json).finish()
     }
+}
+
+/// `error` is the JSON text of a response's error.
+pub fn error_code(error: &str) -> Option<ErrorCode> {
+    Members::parse(error).ok()?.get("code")
 }
 
 /// `params` is the JSON text of an object.

@@ -1,0 +1,205 @@
+//! Streamable HTTP, as a client.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use rmcp::model::ErrorCode;
+use url::Url;
+
+use super::sse::{self, Events, Position};
+use super::{Fault, Inbox, Line, Outlet};
+use crate::outbound::{Request, Response, SendError};
+use crate::sources::mcp::backoff::Backoff;
+use crate::sources::mcp::wire::{self, Message, headers};
+use crate::sources::{Failure, Link};
+
+const VERSION: HeaderName = HeaderName::from_static(headers::VERSION);
+const SESSION: HeaderName = HeaderName::from_static(headers::SESSION);
+/// Some servers accept the request for a stream, and never serve it.
+const STREAM_PATIENCE: Duration = Duration::from_millis(500);
+const DELETE_PATIENCE: Duration = Duration::from_secs(2);
+
+/// The messages that answer one POST.
+pub enum Replies {
+    Whole(Option<String>),
+    Events(Box<Events>),
+}
+
+impl Replies {
+    pub async fn next(&mut self) -> Result<Option<String>, SendError> {
+        match self {
+            Self::Whole(message) => Ok(message.take()),
+            Self::Events(events) => events.next().await,
+        }
+    }
+}
+
+pub fn endpoint(link: &Link) -> Result<&Url, Failure> {
+    link.resource
+        .endpoint
+        .as_ref()
+        .ok_or_else(|| Failure::upstream(format!("{} has no URL.", link.resource.name)))
+}
+
+fn request(
+    link: &Link,
+    line: Option<&Line>,
+    method: Method,
+    mut headers: HeaderMap,
+) -> Result<Request, Failure> {
+    if let Some(version) = line.and_then(|line| line.version.get()) {
+        headers.insert(VERSION, HeaderValue::from_static(version));
+    }
+    if let Some(session) = line.and_then(|line| line.session.get()) {
+        headers.insert(SESSION, session.clone());
+    }
+    let url = match line.map(|line| &line.outlet) {
+        Some(Outlet::Sse(url)) => url,
+        _ => endpoint(link)?,
+    };
+    Ok(Request { method, url: url.clone(), headers, body: None })
+}
+
+async fn send(
+    link: &Link,
+    line: &Line,
+    message: String,
+    mut headers: HeaderMap,
+) -> Result<Response, Failure> {
+    headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+    link.send(Request { body: Some(message.into()), ..request(link, Some(line), Method::POST, headers)? })
+        .await
+}
+
+async fn read(link: &Link, response: Response) -> Result<(StatusCode, String), Failure> {
+    let (status, body) = (response.status(), link.read_body(response).await?);
+    let lossy = |error: std::string::FromUtf8Error| String::from_utf8_lossy(error.as_bytes()).into_owned();
+    Ok((status, String::from_utf8(body).unwrap_or_else(lossy)))
+}
+
+/// Posts the request `id`.
+pub async fn post(
+    link: &Link,
+    line: &Line,
+    id: u64,
+    message: String,
+    headers: HeaderMap,
+) -> Result<Replies, Fault> {
+    let response = send(link, line, message, headers).await?;
+    // A session is given with the answer to `initialize`, before the version is known.
+    if let (None, Some(session)) = (line.version.get(), response.headers().get(SESSION)) {
+        line.session.get_or_init(|| session.clone());
+    }
+    if sse::is_stream(&response) {
+        return Ok(Replies::Events(Box::new(Events::new(response, Position::default()))));
+    }
+    let (status, body) = read(link, response).await?;
+    let is_about_session = status == StatusCode::NOT_FOUND && line.session.get().is_some();
+    if status.is_success() || (!is_about_session && is_own_error(status, &body, id)) {
+        return Ok(Replies::Whole(Some(body)));
+    }
+    Err(Fault::Refused(status, link.refusal(status, &body)))
+}
+
+/// Whether the server read the request and found fault with it, rather than with how it was sent.
+fn is_own_error(status: StatusCode, body: &str, id: u64) -> bool {
+    let Ok(Message { id: Some(answered), error: Some(error), .. }) = Message::parse(body) else {
+        return false;
+    };
+    let code = wire::error_code(error.get());
+    let of_transport =
+        [ErrorCode::UNSUPPORTED_PROTOCOL_VERSION, ErrorCode::INVALID_REQUEST, ErrorCode(-32000)];
+    matches!(status, StatusCode::BAD_REQUEST | StatusCode::NOT_FOUND)
+        && answered.get().parse() == Ok(id)
+        && code.is_some_and(|code| !of_transport.contains(&code))
+}
+
+pub async fn post_one_way(link: &Link, line: &Line, message: String) -> Result<(), Fault> {
+    let response = send(link, line, message, HeaderMap::new()).await?;
+    if response.status().is_success() {
+        return Ok(());
+    }
+    Err(refusal(link, response).await)
+}
+
+async fn refusal(link: &Link, response: Response) -> Fault {
+    match read(link, response).await {
+        Ok((status, body)) => Fault::Refused(status, link.refusal(status, &body)),
+        Err(failure) => failure.into(),
+    }
+}
+
+pub async fn open_stream(link: &Link, line: Option<&Line>, position: Position) -> Result<Events, Fault> {
+    let mut headers = HeaderMap::from_iter([(ACCEPT, HeaderValue::from_static(sse::MEDIA_TYPE))]);
+    if let Some(id) = position.last_id.as_ref().and_then(|id| HeaderValue::try_from(id).ok()) {
+        headers.insert("last-event-id", id);
+    }
+    let response = link.send(request(link, line, Method::GET, headers)?).await?;
+    if sse::is_stream(&response) {
+        return Ok(Events::new(response, position));
+    }
+    Err(refusal(link, response).await)
+}
+
+/// Posts a legacy request and hands on what answers it, resuming a stream that the server closes early.
+/// It runs until it is dropped, or has nothing more to try.
+pub async fn pump(link: &Link, line: &Line, id: u64, message: String, inbox: &Inbox) -> Result<(), Fault> {
+    let mut replies = post(link, line, id, message, HeaderMap::new()).await?;
+    loop {
+        let failure = match replies.next().await {
+            Ok(Some(message)) => {
+                inbox.send(Ok(message)).await.ok();
+                continue;
+            }
+            Ok(None) => line.loss(),
+            Err(error @ SendError::TooLarge(_)) => return Err(link.failure(error).into()),
+            Err(error) => link.failure(error),
+        };
+        let position = match replies {
+            Replies::Events(events) if events.position.last_id.is_some() => events.position,
+            _ => return Err(failure.into()),
+        };
+        tokio::time::sleep(position.retry).await;
+        // The request itself was accepted, so a refusal now must not read as leave to repeat it.
+        replies =
+            Replies::Events(Box::new(open_stream(link, Some(line), position).await.map_err(|_| failure)?));
+    }
+}
+
+/// Listens to a legacy session's own stream, and ends the session when the line closes. Returns once the
+/// stream is open, as a server drops what it has nowhere to send.
+pub async fn keep_session(line: &Arc<Line>) {
+    let (opening, opened) = tokio::sync::oneshot::channel::<()>();
+    let kept = line.clone();
+    line.background.spawn(async move {
+        kept.closed.run_until_cancelled(listen(&kept, opening)).await;
+        kept.closed.cancelled().await;
+        let link = kept.link();
+        if let Ok(end) = request(&link, Some(&kept), Method::DELETE, HeaderMap::new()) {
+            tokio::time::timeout(DELETE_PATIENCE, link.send(end)).await.ok();
+        }
+    });
+    tokio::time::timeout(STREAM_PATIENCE, opened).await.ok();
+}
+
+async fn listen(line: &Line, opening: tokio::sync::oneshot::Sender<()>) {
+    let (mut opening, mut position, mut backoff) = (Some(opening), Position::default(), Backoff::default());
+    loop {
+        backoff.wait_to_start().await;
+        let opened = open_stream(&line.link(), Some(line), position.clone()).await;
+        match (opened, opening.take().is_some()) {
+            (Ok(mut events), _) => {
+                events.drain_into(line).await;
+                position = events.position;
+            }
+            // The stream is optional.
+            (Err(Fault::Refused(..)), true) => return,
+            (Err(fault), _) if fault.is_lost_session() => return line.retired.cancel(),
+            (Err(_), _) => {}
+        }
+        tokio::time::sleep(position.retry).await;
+    }
+}

@@ -1,0 +1,60 @@
+//! The ways to carry messages to a server and back.
+
+pub mod http;
+mod line;
+pub mod sse;
+pub mod stdio;
+
+use ::http::StatusCode;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+pub use self::line::{Inbox, Line, Outlet};
+use crate::sources::Failure;
+
+/// Why a request got no response.
+pub enum Fault {
+    /// An HTTP status in place of one.
+    Refused(StatusCode, Failure),
+    Failed(Failure),
+}
+
+impl Fault {
+    /// Whether the request was turned away unread, because the server has forgotten the session or is now
+    /// of another era. Many say 400 where the protocol asks for 404. Nothing else may be sent again.
+    pub fn is_lost_session(&self) -> bool {
+        matches!(self, Self::Refused(StatusCode::BAD_REQUEST | StatusCode::NOT_FOUND, _))
+    }
+}
+
+impl From<Failure> for Fault {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        let (Fault::Refused(_, failure) | Fault::Failed(failure)) = fault;
+        failure
+    }
+}
+
+/// The tasks that have something to end properly when Toolgate stops.
+#[derive(Clone, Default)]
+pub struct Background {
+    pub stopping: CancellationToken,
+    tasks: TaskTracker,
+}
+
+impl Background {
+    pub fn spawn(&self, task: impl Future<Output = ()> + 'static) {
+        self.tasks.spawn_local(task);
+    }
+
+    pub async fn stop(&self) {
+        self.stopping.cancel();
+        self.tasks.close();
+        self.tasks.wait().await;
+    }
+}
