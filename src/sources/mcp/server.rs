@@ -193,7 +193,7 @@ impl Server {
         let (herald, background) = (self.herald(client), self.background.clone());
         let line = match (&self.resource.command, dialect) {
             (Some(program), _) => {
-                stdio::start(link, program, herald, background).map_err(Rejection::Other)?
+                stdio::start(link, program, herald, background).await.map_err(Rejection::Other)?
             }
             (None, Dialect::HttpSse) => sse::open(link, herald, background).await?,
             (None, _) => Arc::new(Line::new(Outlet::Http, link, herald, background)),

@@ -5,15 +5,12 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::dialect;
-use crate::catalog::names;
 use crate::json::Object;
-use crate::store::sha256;
+use crate::sources::openapi::argument_names;
 
 const COMBINATORS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 /// Bounds the merging of a schema that refers to itself.
 const MAX_MERGED: usize = 256;
-const MAX_NAME_BYTES: usize = 64;
-const HASH_BYTES: usize = 3;
 const OUTLINE_DESCRIPTION_CHARS: usize = 200;
 
 /// Returns the arguments that it renamed: each new name with the server's.
@@ -89,28 +86,12 @@ fn flatten(schema: &mut Value, warnings: &mut Vec<String>) {
     );
 }
 
-fn is_plain(name: &str) -> bool {
-    (1..=MAX_NAME_BYTES).contains(&name.len())
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
-}
-
 fn rename_arguments(schema: &mut Value) -> BTreeMap<String, String> {
-    let mut renamed = BTreeMap::new();
-    let Some(properties) = schema["properties"].as_object_mut() else { return renamed };
-    for own in properties.keys().filter(|name| !is_plain(name)).cloned().collect::<Vec<_>>() {
-        let mut name = names::sanitize(&own);
-        if !is_plain(&name) || properties.contains_key(&name) {
-            name.truncate(MAX_NAME_BYTES - 1 - 2 * HASH_BYTES);
-            name = format!("{name}_{}", hex::encode(&sha256(&own)[..HASH_BYTES]));
-        }
-        let mut property = properties.shift_remove(&own).unwrap_or_default();
-        // The name may be all that says what it means, as with `time<` and `time>`.
-        let description =
-            format!("{} (Sent as `{own}`.)", property["description"].as_str().unwrap_or_default());
-        property["description"] = description.trim_start().into();
-        properties.insert(name.clone(), property);
-        renamed.insert(name, own);
-    }
+    let Value::Object(properties) = schema["properties"].take() else { return BTreeMap::new() };
+    let names = argument_names(&properties.keys().map(|own| (own.as_str(), "arg")).collect::<Vec<_>>());
+    let pairs = names.iter().cloned().zip(properties.keys().cloned());
+    let renamed: BTreeMap<String, String> = pairs.filter(|(name, own)| name != own).collect();
+    schema["properties"] = names.into_iter().zip(properties.into_values()).collect();
     for required in schema.get_mut("required").and_then(Value::as_array_mut).into_iter().flatten() {
         if let Some((name, _)) = renamed.iter().find(|(_, own)| required == own.as_str()) {
             *required = name.as_str().into();

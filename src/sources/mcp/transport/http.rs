@@ -174,7 +174,7 @@ pub async fn pump(link: &Link, line: &Line, id: u64, message: String, inbox: &In
 pub async fn keep_session(line: &Arc<Line>) {
     let (opening, opened) = tokio::sync::oneshot::channel::<()>();
     let kept = line.clone();
-    line.background.spawn(async move {
+    line.background.spawn(move || async move {
         kept.closed.run_until_cancelled(listen(&kept, opening)).await;
         kept.closed.cancelled().await;
         let link = kept.link();

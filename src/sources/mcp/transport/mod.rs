@@ -48,8 +48,15 @@ pub struct Background {
 }
 
 impl Background {
-    pub fn spawn(&self, task: impl Future<Output = ()> + 'static) {
-        self.tasks.spawn_local(task);
+    /// Runs a task on the main thread, which outlives the workers.
+    pub fn spawn<F: Future<Output = ()> + 'static>(&self, task: impl FnOnce() -> F + Send + 'static) {
+        let running = self.tasks.token();
+        actix_web::rt::System::current().arbiter().spawn_fn(move || {
+            tokio::task::spawn_local(async move {
+                task().await;
+                drop(running);
+            });
+        });
     }
 
     pub async fn stop(&self) {

@@ -104,7 +104,7 @@ pub async fn open(link: &Link, herald: Herald, background: Background) -> Result
     })?;
     let line = Arc::new(Line::new(Outlet::Sse(url), link, herald, background));
     let reader = line.clone();
-    line.background.spawn(async move {
+    tokio::task::spawn_local(async move {
         reader.closed.run_until_cancelled(events.drain_into(&reader)).await;
         reader.closed.cancel();
     });

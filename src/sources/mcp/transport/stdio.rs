@@ -9,16 +9,18 @@ use futures_util::StreamExt;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
 use super::{Background, Line, Outlet};
+use crate::catalog::Resource;
 use crate::sources::mcp::notices::Herald;
 use crate::sources::mcp::wire::on_one_line;
 use crate::sources::{Failure, Link, MAX_REPLY_BYTES};
 
 /// All that a process sees of Toolgate's own environment, where other resources' keys may be.
 const INHERITED: [&str; 9] = ["HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TMPDIR", "TZ", "USER"];
+const MIN_SECRET_BYTES: usize = 8;
 const MAX_UNSENT: usize = 64;
 const MAX_LOG_LINE_BYTES: usize = 2048;
 /// How long a process has to exit by itself once its input is closed, and again once it is told to.
@@ -51,20 +53,36 @@ impl Drop for Process {
     }
 }
 
-pub fn start(
+pub async fn start(
     link: &Link,
     program: &str,
     herald: Herald,
     background: Background,
 ) -> Result<Arc<Line>, Failure> {
-    let resource = &link.resource;
+    let (outlet, unsent) = mpsc::channel(MAX_UNSENT);
+    let line = Arc::new(Line::new(Outlet::Stdio(outlet), link, herald, background));
+    let (starting, started) = oneshot::channel();
+    let (supervised, program) = (line.clone(), program.to_owned());
+    line.background.spawn(move || async move {
+        match spawn(&supervised.herald.resource, &program) {
+            Ok(process) => {
+                starting.send(Ok(())).ok();
+                supervise(process, supervised, unsent).await;
+            }
+            Err(error) => drop(starting.send(Err(error))),
+        }
+    });
+    let unwanted = line.closed.clone().drop_guard();
+    started.await.map_err(|_| line.loss())?.map_err(|error| {
+        Failure::upstream(format!("The command of {} cannot be started: {error}.", link.resource.name))
+    })?;
+    unwanted.disarm();
+    Ok(line)
+}
+
+fn spawn(resource: &Resource, program: &str) -> std::io::Result<Process> {
     let folder = resource.cwd.as_deref().unwrap_or(Path::new("."));
-    let cannot_start =
-        |error| Failure::upstream(format!("The command of {} cannot be started: {error}.", resource.name));
-    let path = match program.contains('/') {
-        true => std::path::absolute(folder.join(program)).map_err(cannot_start)?,
-        false => program.into(),
-    };
+    let path = if program.contains('/') { std::path::absolute(folder.join(program))? } else { program.into() };
     let child = Command::new(path)
         .args(resource.args.iter().map(|argument| argument.expose()))
         .current_dir(folder)
@@ -75,13 +93,8 @@ pub fn start(
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
-        .spawn()
-        .map_err(cannot_start)?;
-    let group = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
-    let (outlet, unsent) = mpsc::channel(MAX_UNSENT);
-    let line = Arc::new(Line::new(Outlet::Stdio(outlet), link, herald, background));
-    line.background.spawn(supervise(Process { child, group }, line.clone(), unsent));
-    Ok(line)
+        .spawn()?;
+    Ok(Process { group: child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)), child })
 }
 
 async fn supervise(mut process: Process, line: Arc<Line>, unsent: mpsc::Receiver<String>) {
@@ -145,7 +158,6 @@ async fn read_log(log: ChildStderr, link: Link) -> String {
 
 /// Any argument or variable may be a key, unless it is too short to be one.
 fn without_secrets(link: &Link, text: String) -> String {
-    const MIN_SECRET_BYTES: usize = 8;
     let given = link.resource.args.iter().chain(link.resource.env.values()).map(|given| given.expose());
     let secrets = link.credentials().chain(given).filter(|secret| secret.len() >= MIN_SECRET_BYTES);
     let text = secrets.fold(text, |text, secret| text.replace(secret, "[hidden]"));
