@@ -7,6 +7,15 @@ use crate::error::{Error, Result};
 
 pub type Object = serde_json::Map<String, Value>;
 
+pub const MAX_NUMBER_CHARS: usize = 400;
+
+/// Numbers are exact, so comparing `1e999999999` with another would take as many digits.
+pub fn is_extreme(number: &serde_json::Number) -> bool {
+    let text = number.as_str();
+    let exponent = text.split_once(['e', 'E']).map_or("", |(_, exponent)| exponent);
+    text.len() > MAX_NUMBER_CHARS || exponent.trim_start_matches(['+', '-']).len() > 3
+}
+
 /// Reads something that a person wrote, naming the field that is wrong.
 pub fn from_input<T: DeserializeOwned>(value: Value) -> Result<T> {
     serde_path_to_error::deserialize(value).map_err(|error| match error.path().iter().next() {

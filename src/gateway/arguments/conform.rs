@@ -6,10 +6,10 @@ use super::Problem;
 use super::shape::Shape;
 use crate::catalog::operation::Operation;
 use crate::json::Object;
+use crate::json::{MAX_NUMBER_CHARS, is_extreme};
 
 /// The same as the JSON parser's own limit, which strings that hold JSON could otherwise multiply.
 const MAX_DEPTH: usize = 128;
-const MAX_NUMBER_CHARS: usize = 400;
 
 /// A generated tool refuses top-level arguments that its schema does not declare.
 pub(super) fn conform(arguments: &mut Value, schema: &Value, operation: &Operation) -> Result<(), Problem> {
@@ -72,12 +72,8 @@ fn check_letter_case(name: &str, shape: &Shape<'_>) -> Result<(), Problem> {
     }
 }
 
-/// Numbers are exact, so comparing `1e999999999` with a bound would take as many digits.
 fn check_size(number: &Number) -> Result<(), Problem> {
-    let text = number.as_str();
-    let exponent_digits =
-        text.split_once(['e', 'E']).map_or(0, |(_, exponent)| exponent.trim_start_matches(['+', '-']).len());
-    if text.len() > MAX_NUMBER_CHARS || exponent_digits > 3 {
+    if is_extreme(number) {
         return Err(problem(format!(
             "a number has at most {MAX_NUMBER_CHARS} digits, and 3 in its exponent"
         )));

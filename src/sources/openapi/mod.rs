@@ -15,6 +15,7 @@ use serde_json::Value;
 use self::description::Description;
 pub(super) use self::request::build_request;
 use self::tools::Setting;
+pub(super) use self::tools::argument_names;
 use super::{Documents, Failure, Link, Output};
 use crate::catalog::Discovery;
 use crate::catalog::operation::HttpOperation;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::catalog::InputSchema;
-use crate::json::Object;
+use crate::json::{Object, is_extreme};
 
 const MAPS: [&str; 5] = ["properties", "patternProperties", "$defs", "definitions", "dependentSchemas"];
 const LISTS: [&str; 4] = ["allOf", "anyOf", "oneOf", "prefixItems"];
@@ -66,6 +66,7 @@ fn modernize(schema: &mut Object) {
     schema.retain(|keyword, value| match keyword.as_str() {
         "$schema" | "id" => false,
         "required" => value.is_array(),
+        _ if !is_applicator(keyword) && holds_extreme_number(value) => false,
         "const" | "default" => true,
         _ => !value.is_null(),
     });
@@ -98,6 +99,19 @@ fn modernize(schema: &mut Object) {
         schema.get("type").map(|kind| kind.as_array().map_or(std::slice::from_ref(kind), Vec::as_slice));
     if kinds.is_some_and(|kinds| kinds.iter().any(|kind| kind == "array")) {
         schema.entry("items").or_insert_with(|| json!({}));
+    }
+}
+
+fn is_applicator(keyword: &str) -> bool {
+    MAPS.contains(&keyword) || LISTS.contains(&keyword) || SINGLES.contains(&keyword)
+}
+
+fn holds_extreme_number(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => is_extreme(number),
+        Value::Array(items) => items.iter().any(holds_extreme_number),
+        Value::Object(fields) => fields.values().any(holds_extreme_number),
+        _ => false,
     }
 }
 

@@ -82,7 +82,8 @@ pub async fn start(
 
 fn spawn(resource: &Resource, program: &str) -> std::io::Result<Process> {
     let folder = resource.cwd.as_deref().unwrap_or(Path::new("."));
-    let path = if program.contains('/') { std::path::absolute(folder.join(program))? } else { program.into() };
+    let path =
+        if program.contains('/') { std::path::absolute(folder.join(program))? } else { program.into() };
     let child = Command::new(path)
         .args(resource.args.iter().map(|argument| argument.expose()))
         .current_dir(folder)

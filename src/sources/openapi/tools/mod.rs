@@ -14,6 +14,7 @@ mod setting;
 
 use self::arguments::Signature;
 use self::body::Offer;
+pub use self::names::for_arguments as argument_names;
 use self::operations::Found;
 use self::security::Security;
 pub use self::setting::Setting;
