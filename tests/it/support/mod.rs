@@ -5,6 +5,7 @@
 mod api;
 mod mcp;
 pub mod peers;
+pub mod sample;
 mod toolgate;
 mod upstream;
 

@@ -10,6 +10,8 @@ use crate::error::{Error, Result};
 
 /// The same as the JSON parser's own limit.
 const MAX_DEPTH: usize = 127;
+/// The YAML parser recurses with large frames, and at `MAX_DEPTH` can outgrow an ordinary thread's stack.
+const YAML_STACK_BYTES: usize = 32 * 1024 * 1024;
 /// How much YAML aliases may repeat, in values for each byte of the text and in all.
 const MAX_REPEATS_PER_BYTE: usize = 32;
 const MAX_REPEATS: usize = 2_000_000;
@@ -27,6 +29,17 @@ pub fn parse(name: &str, text: &str) -> Result<Value> {
 }
 
 fn parse_yaml(text: &str) -> Result<Value, String> {
+    std::thread::scope(|scope| {
+        let parser =
+            std::thread::Builder::new().stack_size(YAML_STACK_BYTES).spawn_scoped(scope, || read_yaml(text));
+        parser
+            .map_err(|error| error.to_string())?
+            .join()
+            .unwrap_or_else(|_| Err("the YAML parser failed".into()))
+    })
+}
+
+fn read_yaml(text: &str) -> Result<Value, String> {
     let options = serde_saphyr::options! {
         strict_booleans: true,
         null_as_string: true,
@@ -63,6 +76,7 @@ fn explain(error: &serde_saphyr::Error) -> String {
         Budget { .. } | AliasReplayLimitExceeded { .. } => {
             "it is too large with its YAML aliases written out. Use `$ref` for what repeats".into()
         }
+        _ if error.to_string().contains("recursion limit") => too_deep(),
         _ => format!("it is not valid YAML: {}", error.render_with_formatter(&UserMessageFormatter)),
     }
 }

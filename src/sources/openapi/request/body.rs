@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::multipart::{self, File};
 use super::style::{self, Escape};
-use super::{invalid, sets_another};
+use super::{check_names, invalid, sets_another};
 use crate::catalog::operation::http::{Body, Field, Format};
 use crate::json::Object;
 use crate::sources::Failure;
@@ -89,6 +89,7 @@ fn encode<'a>(
         return Ok((media_type.into(), json));
     }
     for entry in entries {
+        check_names(entry.argument(), entry.value)?;
         let is_exploded =
             entry.field.and_then(|field| field.notation).is_some_and(|notation| notation.spreads_objects());
         let mut keys = entry.value.as_object().filter(|_| is_exploded).into_iter().flat_map(Object::keys);

@@ -20,6 +20,9 @@ use crate::json::Object;
 use crate::outbound::Request;
 use crate::sources::Failure;
 
+const MAX_URL_BYTES: usize = 65_000;
+const MAX_NAME_BYTES: usize = 4 * 1024 * 1024;
+
 pub fn build_request(base: &Url, operation: &HttpOperation, arguments: &Object) -> Result<Request, Failure> {
     let mut request = Request::new(operation.method.clone(), base.clone());
     let (path, fixed_query) = template::split(&operation.path);
@@ -32,6 +35,7 @@ pub fn build_request(base: &Url, operation: &HttpOperation, arguments: &Object) 
     for parameter in &operation.parameters {
         let Some(value) = arguments.get(&parameter.argument) else { continue };
         let Parameter { argument, name, place, notation } = parameter;
+
         match place {
             _ if value.is_null() || style::is_empty(value) && notation.style != Style::Json => {}
             Place::Path => {}
@@ -39,14 +43,16 @@ pub fn build_request(base: &Url, operation: &HttpOperation, arguments: &Object) 
             Place::QueryString => query.add_text(&style::joined(value, *notation, Escape::COMPONENT)),
             Place::Header => {
                 let name = HeaderName::try_from(name).map_err(|_| invalid(argument, "it is not a header"))?;
-                let value = HeaderValue::from_str(&style::joined(value, *notation, Escape::NOTHING));
+                let value =
+                    HeaderValue::from_bytes(style::joined(value, *notation, Escape::NOTHING).as_bytes());
                 let problem = "a header cannot hold a line break or another control character";
                 request.headers.insert(name, value.map_err(|_| invalid(argument, problem))?);
             }
             Place::Cookie => {
+                check_names(argument, value)?;
                 style::pairs(name, value, *notation, Escape::cookie(*notation), &mut |name, value| {
                     style::append(&mut cookies, "; ", name, value);
-                })
+                });
             }
         }
     }
@@ -58,6 +64,11 @@ pub fn build_request(base: &Url, operation: &HttpOperation, arguments: &Object) 
         }
     }
     request.url.set_query(Some(query.text.as_str()).filter(|text| !text.is_empty()));
+    if request.url.as_str().len() > MAX_URL_BYTES {
+        return Err(Failure::invalid_arguments(format!(
+            "The arguments make a URL of more than {MAX_URL_BYTES} bytes. Send fewer or shorter ones."
+        )));
+    }
 
     let (media_type, bytes) = body::build(operation.body.as_ref(), arguments, &unbound)?.unzip();
     let cookies = Some(cookies.as_str()).filter(|cookies| !cookies.is_empty());
@@ -93,6 +104,7 @@ impl Query<'_> {
     }
 
     fn add(&mut self, argument: &str, name: &str, value: &Value, notation: Notation) -> Result<(), Failure> {
+        check_names(argument, value)?;
         let mut stolen = None;
         style::pairs(name, value, notation, Escape::query(notation), &mut |key, value| {
             if self.is_anothers(key, argument, name) {
@@ -113,6 +125,30 @@ impl Query<'_> {
             || !is_own
                 && in_query().any(|other| other.argument != argument && other.name.eq_ignore_ascii_case(key))
     }
+}
+
+/// Outside JSON, each value repeats all the keys above it, so a small argument could make a vast request.
+fn check_names(argument: &str, value: &Value) -> Result<(), Failure> {
+    fn name_bytes(above: usize, value: &Value) -> usize {
+        match value {
+            Value::Array(items) => items
+                .iter()
+                .map(|item| name_bytes(above + "[]".len(), item))
+                .fold(above, usize::saturating_add),
+            Value::Object(fields) => fields
+                .iter()
+                .map(|(key, field)| name_bytes(above + key.len(), field))
+                .fold(above, usize::saturating_add),
+            _ => above,
+        }
+    }
+    if name_bytes(argument.len(), value) > MAX_NAME_BYTES {
+        return Err(invalid(
+            argument,
+            &format!("its keys, repeated for each value, come to more than {MAX_NAME_BYTES} bytes"),
+        ));
+    }
+    Ok(())
 }
 
 fn invalid(argument: &str, problem: &str) -> Failure {

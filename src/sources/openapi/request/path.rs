@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::invalid;
 use super::style::{self, Escape};
+use super::{check_names, invalid};
 use crate::catalog::operation::http::template::{self, Piece};
 use crate::catalog::operation::http::{Notation, Parameter, Place, Style};
 use crate::json::Object;
@@ -29,6 +29,7 @@ pub fn fill(
                 let Parameter { argument, notation, .. } =
                     parameter.ok_or_else(|| invalid(name, "it is required"))?;
                 let value = arguments.get(argument).unwrap_or(&Value::Null);
+                check_names(argument, value)?;
                 add_value(&mut path, name, value, *notation, keeps_slashes)
                     .map_err(|problem| invalid(argument, problem))?;
                 last_argument = argument;

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::parts::Parts;
-use super::{Id, Schemas, Types, member};
-use crate::sources::openapi::description::{entries, items, text};
+use super::{Id, Node, Schemas, Types, member};
+use crate::sources::openapi::description::entries;
 
 /// Each of these admits properties that `properties` does not list.
 const OPENING_KEYWORDS: [&str; 4] = ["patternProperties", "then", "else", "dependentSchemas"];
@@ -77,8 +77,8 @@ impl<'d> Schemas<'d> {
         }
         let others = self.others_of(parts, left_out.is_empty());
         let lists_only_output = properties.is_empty() && !left_out.is_empty();
-        let mut required: Vec<&str> = parts.each("required").flat_map(items).map(text).collect();
-        self.reader.spend(required.len(), required.iter().map(|name| name.len()).sum());
+        let unions = self.unions_of(parts, &mut left_out);
+        let mut required = parts.required(self.reader);
         required.retain(|name| !name.is_empty() && left_out.insert(name));
 
         // Before 2020-12, a tuple was written as a list under `items`.
@@ -89,14 +89,30 @@ impl<'d> Schemas<'d> {
             required,
             lists_only_output,
             others,
-            unions: parts
-                .unions
-                .iter()
-                .map(|union| union.iter().map(|branch| self.add(branch)).collect())
-                .collect(),
+            unions,
             items: (!item_schemas.is_empty()).then(|| self.combine(&item_schemas, 0)),
             prefix_items: tuple.into_iter().flatten().map(|schema| self.add(schema)).collect(),
         }
+    }
+
+    /// One side of a union can require what the other makes read-only. A union that requires any of `read_only`
+    /// is dropped, and what its branches make read-only is added.
+    fn unions_of(&mut self, parts: &Parts<'d>, read_only: &mut HashSet<&'d str>) -> Vec<Vec<Id>> {
+        let mut unions: Vec<Vec<Id>> =
+            parts.unions.iter().map(|union| union.iter().map(|branch| self.add(branch)).collect()).collect();
+        let requires_output = |branch: &Id| {
+            self.node(*branch).parts.required(self.reader).iter().any(|name| read_only.contains(name))
+        };
+        unions.retain(|union| !union.iter().any(requires_output));
+        if parts.has("required") {
+            for branch in unions.concat() {
+                for (name, schemas) in self.properties_of(&self.node(branch).parts) {
+                    let id = self.combine(&schemas, 0);
+                    read_only.extend(self.node(id).is_output().then_some(name));
+                }
+            }
+        }
+        unions
     }
 
     /// Each property, with what every part says of it.
@@ -122,7 +138,10 @@ impl<'d> Schemas<'d> {
             .iter()
             .find(|part| part.get("properties").is_some())
             .is_some_and(|part| part.get("discriminator").is_some() && parts.unions.is_empty());
-        if parts.incomplete || has_subtypes || OPENING_KEYWORDS.iter().any(|keyword| parts.has(keyword)) {
+        if parts.incomplete && parts.has("properties")
+            || has_subtypes
+            || OPENING_KEYWORDS.iter().any(|keyword| parts.has(keyword))
+        {
             return Others::Allowed;
         }
         match parts.each("additionalProperties").chain(parts.each("unevaluatedProperties")).next() {
@@ -142,7 +161,7 @@ impl<'d> Schemas<'d> {
             return layout.clone();
         }
         let members = self.members(id);
-        let mut layout = Layout::of(&members, self.node(id).types);
+        let mut layout = Layout::of(&members, self.node(id));
         layout.bytes =
             layout.text.len() + layout.holes.iter().map(|hole| self.bare_bytes(hole.id)).sum::<usize>();
         self.nodes[id.0].layout.insert(Rc::new(layout)).clone()
@@ -170,7 +189,7 @@ pub(super) struct Hole {
 }
 
 impl Layout {
-    fn of(members: &Members<'_>, types: Types) -> Self {
+    fn of(members: &Members<'_>, node: &Node<'_>) -> Self {
         let mut layout = Self::default();
         if !members.properties.is_empty() {
             layout.add_properties(members.properties.iter().copied());
@@ -185,14 +204,15 @@ impl Layout {
         }
         match members.items {
             Some(id) => layout.add_hole(r#","items":"#, id, false),
-            None if types.has(Types::ARRAY) => layout.text += ANY_ITEMS,
+            None if node.types.has(Types::ARRAY) => layout.text += ANY_ITEMS,
             None => {}
         }
+        let is_nullable = node.parts.nullable || node.types.has(Types::NULL);
         layout.has_partial_branches = !members.properties.is_empty() || members.unions.len() > 1;
         for (at, union) in members.unions.iter().enumerate() {
             layout.text += [r#","anyOf":["#, r#","allOf":[{"anyOf":["#, r#"},{"anyOf":["#][at.min(2)];
             layout.add_list(union, true);
-            layout.text += if types.allows(Types::NULL) { r#",{"type":"null"}]"# } else { "]" };
+            layout.text += if is_nullable { r#",{"type":"null"}]"# } else { "]" };
         }
         if members.unions.len() > 1 {
             layout.text += "}]";

@@ -56,6 +56,12 @@ impl Node<'_> {
         self.parts.says("readOnly") || self.parts.all.iter().any(|part| **part == false)
     }
 
+    /// Whether it is text that stands for bytes.
+    pub fn is_encoded(&self) -> bool {
+        self.parts.has("contentEncoding")
+            || self.parts.each("format").any(|name| name == "byte" || name == "base64")
+    }
+
     /// Whether the schema itself says that it can be left out.
     pub fn is_optional(&self) -> bool {
         self.parts.nullable || self.parts.has("default")
@@ -146,7 +152,7 @@ impl<'d> Schemas<'d> {
                 let node = self.node(id);
                 if self.reader.is_exhausted() {
                     return false;
-                } else if node.parts.is_binary() {
+                } else if node.parts.is_file() {
                     found = true;
                 } else if node.parts.unions.is_empty() && node.types.has(Types::STRING) {
                     return false;

@@ -2,10 +2,12 @@
 
 use std::ptr;
 
+use mime::Mime;
 use serde_json::Value;
 
 use super::Types;
-use crate::sources::openapi::description::{Reader, items};
+use crate::sources::openapi::description::{Reader, items, text};
+use crate::sources::openapi::media;
 
 const MAX_PARTS: usize = 256;
 
@@ -78,6 +80,12 @@ impl<'d> Parts<'d> {
         self.each(keyword).any(|value| value == true)
     }
 
+    pub fn required(&self, reader: &Reader<'_>) -> Vec<&'d str> {
+        let names: Vec<&str> = self.each("required").flat_map(items).map(text).collect();
+        reader.spend(names.len(), names.iter().map(|name| name.len()).sum());
+        names
+    }
+
     /// The types that the parts agree on. Where they contradict each other, any that one of them names.
     pub fn declared_types(&self, reader: &Reader<'_>) -> Types {
         let each = self.each("type").map(|keyword| Types::declared(reader, keyword));
@@ -90,10 +98,20 @@ impl<'d> Parts<'d> {
 
     /// Whether it describes a file's bytes, as Swagger 2.0, OpenAPI 3.0 or OpenAPI 3.1 does.
     pub fn is_binary(&self) -> bool {
-        let is_bytes = |media_type: &Value| media_type.as_str().is_some_and(|name| !name.ends_with("json"));
         self.each("type").any(|name| name == "file")
             || self.each("format").any(|format| format == "binary" || format == "file")
-            || self.each("contentMediaType").any(is_bytes) && !self.has("contentEncoding")
+            || self.raw_media_type().is_some_and(|media_type| !media::is_text(&media_type))
+    }
+
+    /// Whether it is a file where a part can be one. Elsewhere, one such as `text/csv` is just a string.
+    pub fn is_file(&self) -> bool {
+        self.is_binary() || self.raw_media_type().is_some_and(|media_type| !media::is_json(&media_type))
+    }
+
+    fn raw_media_type(&self) -> Option<Mime> {
+        self.each("contentMediaType")
+            .find_map(|name| media::parse(text(name)))
+            .filter(|_| !self.has("contentEncoding"))
     }
 }
 

@@ -220,6 +220,8 @@ fn judge(schemas: &mut Schemas<'_>, media_type: &Mime, schema: Id) -> (u8, Forma
     let is_structured =
         [Types::OBJECT, Types::ARRAY].iter().any(|types| schemas.node(schema).types.has(*types));
     let is_anything = media_type.type_() == mime::STAR || media_type.essence_str() == "application/*";
+    // The API wants the base64 itself, not the bytes.
+    let bytes = if schemas.node(schema).is_encoded() { Format::Text } else { Format::Binary };
     match media_type.essence_str() {
         _ if is_file && !is_structured && (media::is_json(media_type) || media::is_form(media_type)) => {
             (8, Format::Binary, name)
@@ -236,6 +238,7 @@ fn judge(schemas: &mut Schemas<'_>, media_type: &Mime, schema: Id) -> (u8, Forma
             (if has_files { 4 } else { 6 }, Format::Multipart, essence.replace('*', "form-data"))
         }
         _ if media::is_text(media_type) => (7, Format::Text, name.replace('*', "plain")),
-        _ => (8, Format::Binary, name),
+        _ if bytes == Format::Text && media::is_range(media_type) => (8, bytes, media::BYTES.into()),
+        _ => (8, bytes, name),
     }
 }
