@@ -71,27 +71,72 @@ CREATE TABLE signing_keys (
 ) STRICT;
 
 CREATE TABLE users (
-    id         TEXT PRIMARY KEY,
-    tenant     TEXT NOT NULL REFERENCES tenants (name),
-    name       TEXT NOT NULL,
-    created_at INTEGER NOT NULL,
-    UNIQUE (tenant, name)
+    id            TEXT PRIMARY KEY,
+    tenant        TEXT NOT NULL REFERENCES tenants (name),
+    name          TEXT NOT NULL COLLATE NOCASE,
+    kind          TEXT NOT NULL CHECK (kind IN ('person', 'service')),
+    disabled      INTEGER NOT NULL DEFAULT 0,
+    password_hash TEXT, -- argon2id, as a PHC string
+    issuer        TEXT, -- with subject: who they are at an identity provider
+    subject       TEXT,
+    created_at    INTEGER NOT NULL,
+    UNIQUE (tenant, name),
+    UNIQUE (tenant, issuer, subject)
 ) STRICT;
 
 CREATE TABLE user_roles (
     user_id TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
     role    TEXT NOT NULL,
-    PRIMARY KEY (user_id, role)
+    mapped  INTEGER NOT NULL, -- it follows an identity provider's claims
+    PRIMARY KEY (user_id, role, mapped)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE tokens (
     id         TEXT PRIMARY KEY,
     user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    name       TEXT NOT NULL,
     digest     BLOB NOT NULL UNIQUE, -- SHA-256 of the token
     api        INTEGER NOT NULL,     -- good for /api as well as /mcp
     created_at INTEGER NOT NULL,
     expires_at INTEGER NOT NULL
 ) STRICT;
+
+CREATE INDEX tokens_by_user ON tokens (user_id);
+
+-- Signed-in browsers.
+CREATE TABLE sessions (
+    id             TEXT PRIMARY KEY,
+    user_id        TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    digest         BLOB NOT NULL UNIQUE, -- SHA-256 of the cookie
+    authentication TEXT NOT NULL,        -- JSON: when and how they last proved who they are
+    expires_at     INTEGER NOT NULL
+) STRICT;
+
+CREATE INDEX sessions_by_user ON sessions (user_id);
+
+-- Single-use links that make an account, or recover one.
+CREATE TABLE links (
+    id         TEXT PRIMARY KEY,
+    digest     BLOB NOT NULL UNIQUE, -- SHA-256 of the link's secret
+    purpose    TEXT NOT NULL CHECK (purpose IN ('setup', 'invitation', 'recovery')),
+    tenant     TEXT NOT NULL REFERENCES tenants (name),
+    name       TEXT NOT NULL,        -- of the account
+    roles      TEXT NOT NULL,        -- JSON
+    made_by    TEXT,                 -- a principal's id
+    expires_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE authenticators (
+    user_id   TEXT PRIMARY KEY REFERENCES users (id) ON DELETE CASCADE,
+    secret    BLOB NOT NULL, -- the TOTP key, sealed
+    last_step INTEGER        -- of the latest code that was accepted; null until the first confirms the key
+) STRICT;
+
+CREATE TABLE recovery_codes (
+    user_id TEXT NOT NULL REFERENCES authenticators (user_id) ON DELETE CASCADE,
+    digest  BLOB NOT NULL,
+    PRIMARY KEY (user_id, digest)
+) STRICT, WITHOUT ROWID;
 
 -- database: activities.db
 

@@ -11,6 +11,7 @@ use crate::config::Settings;
 use crate::error::Result;
 use crate::gateway::Gateway;
 use crate::identity::Identity;
+use crate::identity::accounts::Accounts;
 use crate::mcp::Clients;
 use crate::outbound::Outbound;
 use crate::sources::Sources;
@@ -22,6 +23,7 @@ pub struct App {
     pub site: Site,
     pub store: Store,
     pub identity: Identity,
+    pub accounts: Accounts,
     pub catalog: Catalog,
     pub activities: Activities,
     pub sources: Arc<Sources>,
@@ -39,9 +41,11 @@ impl App {
         let outbound = Outbound::new(&settings.allowed_networks);
         let catalog = Catalog::new(&store)?;
         let sources = Arc::new(Sources::new(outbound.clone()));
+        let identity = Identity::new(&store, outbound)?;
         Ok(Arc::new(Self {
             site: Site::new(listening_on, settings),
-            identity: Identity::new(&store, outbound)?,
+            accounts: Accounts::new(identity.directory.clone(), activities.clone()),
+            identity,
             importer: Importer::new(catalog.clone(), sources.clone(), activities.clone()),
             gateway: Gateway::new(catalog.clone(), sources.clone(), activities.clone()),
             mcp_clients: Clients::new(store.sealer()),

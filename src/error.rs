@@ -18,6 +18,8 @@ pub enum Error {
     Conflict(String),
     #[error("{0}")]
     TooLarge(String),
+    #[error("{0}")]
+    Throttled(String),
     /// Another system failed or gave an unusable answer.
     #[error("{0}")]
     Upstream(String),

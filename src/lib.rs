@@ -19,6 +19,7 @@ pub mod masking;
 pub mod mcp;
 pub mod oauth;
 pub mod outbound;
+pub mod pages;
 pub mod server;
 pub mod sources;
 pub mod store;

@@ -49,6 +49,8 @@ install_python_packages() {
     python3 -m venv "$installed/venv" && "$installed/venv/bin/pip" install --quiet --requirement "$peers/requirements.txt"
 }
 
+command -v chromium >/dev/null || [ -n "${CHROMIUM:-}" ] ||
+    echo "The browser tests need Chromium: install it (apt-get install chromium), or set CHROMIUM to its path." >&2
 [ -x "$installed/bin/node" ] || install_node
 once_for "$peers/package-lock.json" install_npm_packages
 once_for "$peers/requirements.txt" install_python_packages

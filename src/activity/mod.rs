@@ -21,6 +21,7 @@ text_enum! {
     pub enum Kind {
         Call = "call",
         Change = "change",
+        SignIn = "sign_in",
     }
 }
 
@@ -32,6 +33,7 @@ text_enum! {
         /// The upstream asked the client for more before it would answer.
         InputRequired = "input_required",
         NotFound = "not_found",
+        Denied = "denied",
         InvalidArguments = "invalid_arguments",
         UpstreamError = "upstream_error",
         Unavailable = "unavailable",
@@ -49,6 +51,8 @@ text_enum! {
     pub enum Via {
         Mcp = "mcp",
         Api = "api",
+        /// One of Toolgate's own pages.
+        Browser = "browser",
         Cli = "cli",
         Config = "config",
         /// Toolgate acted by itself.

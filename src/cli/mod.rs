@@ -4,6 +4,7 @@ mod activities;
 mod check;
 mod demo;
 mod inspect;
+mod recover;
 mod serve;
 mod storage;
 mod token;
@@ -24,6 +25,8 @@ enum Command {
     Demo(demo::Demo),
     /// Print a new token, creating the user, tenant and roles if need be
     Token(token::Token),
+    /// Print a link at which a user sets a new password, creating the user if need be
+    Recover(recover::Recover),
     /// Show the tools that an OpenAPI or GraphQL description yields
     Inspect(inspect::Inspect),
     /// Print Activities as JSON Lines, oldest first
@@ -40,6 +43,7 @@ pub fn run() -> ExitCode {
             Command::Serve(command) => command.run().await,
             Command::Demo(command) => command.run().await,
             Command::Token(command) => command.run().await,
+            Command::Recover(command) => command.run().await,
             Command::Inspect(command) => command.run().await,
             Command::Activities(command) => command.run().await,
             Command::Check(command) => command.run().await,

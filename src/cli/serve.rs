@@ -5,6 +5,7 @@ use std::num::NonZeroU16;
 
 use super::storage::Storage;
 use crate::config::{Config, parse_listen};
+use crate::identity::accounts::links::Purpose;
 use crate::server::Server;
 
 #[derive(clap::Args)]
@@ -26,6 +27,10 @@ impl Serve {
         settings.listen = self.listen.unwrap_or(settings.listen);
         settings.workers = self.workers.or(settings.workers);
         let server = Server::start(self.storage.open()?, settings, config.as_ref()).await?;
+        if let Some(link) = server.app.accounts.offer_setup().await? {
+            let (url, minutes) = (link.url(server.app.site.url()), Purpose::Setup.lifetime().as_secs() / 60);
+            eprintln!("\nTo create the first admin, open this link within {minutes} minutes:\n\n  {url}\n");
+        }
         server.run(self.storage.config).await
     }
 }

@@ -19,7 +19,7 @@ impl Storage {
     /// Names the folder on standard error, so that nobody works on the wrong one unawares.
     pub fn locate(&self) -> anyhow::Result<PathBuf> {
         let chosen = match (&self.data_dir, &self.config) {
-            (None, Some(config)) => Config::read_data_dir(config)?,
+            (None, Some(config)) => Config::read_settings(config, &["data_dir"])?.data_dir,
             (flag, _) => flag.clone(),
         };
         let path = DataDir::locate(chosen.as_deref())?;

@@ -6,7 +6,7 @@ mod source;
 mod variables;
 mod wording;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Context;
 
@@ -42,14 +42,14 @@ impl Config {
         Ok(Self { settings: Settings::from_table(root)?, declarations })
     }
 
-    /// Only the file's `data_dir`, so that a command needs none of the server's secrets in its environment.
-    pub fn read_data_dir(path: &Path) -> anyhow::Result<Option<PathBuf>> {
+    /// Only the given settings, so that a command needs none of the server's secrets in its environment.
+    pub fn read_settings(path: &Path, keys: &[&str]) -> anyhow::Result<Settings> {
         let text = read_text(path)?;
         let source = Source::new(&text, path)?;
         let mut root = source.parse()?;
-        root.keep_only("data_dir");
+        root.keep_only(keys);
         root.expand(&environment)?;
-        Ok(Settings::from_table(root)?.data_dir)
+        Ok(Settings::from_table(root)?)
     }
 
     /// Makes the declared entries those of this file, all at once or not at all.

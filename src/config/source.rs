@@ -69,9 +69,9 @@ impl<'a> Table<'a> {
         &self.source.folder
     }
 
-    pub fn keep_only(&mut self, key: &str) {
+    pub fn keep_only(&mut self, keys: &[&str]) {
         let table = self.table.get_mut();
-        *table = table.remove_entry(key).into_iter().collect();
+        *table = keys.iter().filter_map(|key| table.remove_entry(*key)).collect();
     }
 
     pub fn expand(&mut self, variables: Variables<'_>) -> Result<(), ConfigError> {

@@ -17,6 +17,8 @@ type Digest = [u8; 32];
 pub struct Directory {
     /// By tenant and name.
     roles: HashMap<(String, String), Role>,
+    /// Of the users who are not disabled, by id.
+    principals: HashMap<String, Arc<Principal>>,
     own_tokens: HashMap<Digest, Bearer>,
     /// Signed tokens that have been verified. They go with this snapshot, so a change reaches them all.
     verified_tokens: quick_cache::sync::Cache<Digest, Bearer>,
@@ -30,6 +32,11 @@ impl Directory {
 
     pub(super) fn remember_token(&self, digest: Digest, bearer: Bearer) {
         self.verified_tokens.insert(digest, bearer);
+    }
+
+    /// None for a user who is disabled or does not exist.
+    pub fn principal_of(&self, user_id: &str) -> Option<Arc<Principal>> {
+        self.principals.get(user_id).cloned()
     }
 
     /// The issuers that a stranger may learn of: not those of other tenants.
@@ -56,7 +63,8 @@ impl Directory {
     }
 
     fn principal(&self, user: users::User) -> Principal {
-        let users::User { id, tenant, name, roles } = user;
+        let roles = user.all_roles();
+        let users::User { id, tenant, name, .. } = user;
         Principal { grants: self.grants(&tenant, &roles), id, name, tenant, roles, ..Principal::default() }
     }
 }
@@ -69,6 +77,7 @@ impl Load for Directory {
         let known_issuers = previous.map_or(&[][..], |previous| &previous.issuers);
         let mut directory = Self {
             roles: roles.map(|role| ((role.tenant, role.value.name.clone()), role.value)).collect(),
+            principals: HashMap::new(),
             own_tokens: HashMap::new(),
             verified_tokens: quick_cache::sync::Cache::new(MAX_REMEMBERED_TOKENS),
             issuers: entries::all(db)?
@@ -76,14 +85,14 @@ impl Load for Directory {
                 .map(|issuer| TrustedIssuer::reusing(issuer, known_issuers))
                 .collect(),
         };
-        let principals: HashMap<String, Arc<Principal>> = users::all(db)?
+        directory.principals = users::all(db)?
             .into_iter()
+            .filter(|user| !user.disabled)
             .map(|user| (user.id.clone(), Arc::new(directory.principal(user))))
             .collect();
         for token in tokens::unexpired(db)? {
-            if let Some(principal) = principals.get(&token.user_id) {
-                let bearer =
-                    Bearer { principal: principal.clone(), api: token.api, expires_at: token.expires_at };
+            if let Some(principal) = directory.principal_of(&token.user_id) {
+                let bearer = Bearer { principal, api: token.api, expires_at: token.expires_at };
                 directory.own_tokens.insert(token.digest, bearer);
             }
         }

@@ -1,5 +1,6 @@
 //! Who is calling, and what they hold: tokens, outside issuers, roles and permissions.
 
+pub mod accounts;
 mod directory;
 mod issuers;
 mod permission;

@@ -7,6 +7,7 @@ use super::Permission::{self, *};
 use super::permission;
 use crate::error::{Error, Result};
 use crate::store::entries::{self, Author, Entry};
+use crate::store::{Db, tenants};
 
 /// Holds every permission and scope in its tenant.
 pub(super) const ADMIN: &str = "admin";
@@ -23,6 +24,12 @@ pub(super) fn built_in(role: &str) -> Option<Vec<Permission>> {
         _ => return None,
     };
     Some([&base.and_then(built_in).unwrap_or_default(), own].concat())
+}
+
+pub(super) fn exists(db: &Db<'_>, tenant: &str, name: &str) -> Result<bool> {
+    Ok(built_in(name).is_some()
+        || entries::find::<Role>(db, tenant, name)?.is_some()
+        || entries::find::<Role>(db, tenants::SHARED, name)?.is_some())
 }
 
 /// A team's own role.

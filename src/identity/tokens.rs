@@ -2,10 +2,8 @@
 
 use std::time::Duration;
 
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-
 use crate::error::Result;
-use crate::store::{Db, Secret, new_id, random_bytes, sha256};
+use crate::store::{Db, Secret, new_id, sha256};
 use crate::time::Timestamp;
 
 /// Lets people and secret scanners tell what a token is.
@@ -19,10 +17,9 @@ pub(super) struct Token {
 }
 
 pub fn issue(db: &Db<'_>, user_id: &str, api: bool, lifetime: Duration) -> Result<Secret> {
-    let token = format!("{PREFIX}{}", BASE64_URL_SAFE_NO_PAD.encode(random_bytes::<32>()));
+    let token = format!("{PREFIX}{}", Secret::random().expose());
     let now = Timestamp::now();
-    let insert =
-        "INSERT INTO tokens (id, user_id, digest, api, created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?)";
+    let insert = "INSERT INTO tokens (id, user_id, name, digest, api, created_at, expires_at) VALUES (?, ?, '', ?, ?, ?, ?, ?)";
     db.execute(insert, (new_id(), user_id, sha256(&token), api, now, now + lifetime))?;
     Ok(Secret::new(token))
 }

@@ -1,57 +1,146 @@
-//! Toolgate's own users, and the roles that they hold.
+//! Toolgate's own users, both people and service accounts, and the roles that they hold.
 
 use std::collections::BTreeSet;
 
+use rusqlite::{Params, Row};
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::{Role, role};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::store::entries::{self, Author};
-use crate::store::{Db, Json, new_id, tenants};
+use crate::store::{Db, Json, new_id, tenants, text_enum};
 use crate::time::Timestamp;
 
+text_enum! {
+    pub enum UserKind {
+        Person = "person",
+        /// It never signs in: it has tokens only.
+        Service = "service",
+    }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct User {
     pub id: String,
     pub tenant: String,
     pub name: String,
+    pub kind: UserKind,
     pub roles: BTreeSet<String>,
+    /// Further roles, which follow an identity provider's claims at each sign-in.
+    pub mapped_roles: BTreeSet<String>,
+    pub disabled: bool,
+    pub has_password: bool,
+    pub has_totp: bool,
+    /// The identity provider at which they sign in.
+    pub issuer: Option<String>,
+    pub created_at: Timestamp,
 }
 
-pub(super) fn all(db: &Db<'_>) -> Result<Vec<User>> {
-    let mut statement = db.prepare_cached(
-        "SELECT id, tenant, name, (SELECT json_group_array(role) FROM user_roles WHERE user_id = id) FROM users",
-    )?;
-    let from_row = |row: &rusqlite::Row<'_>| {
-        let (id, tenant, name, Json(roles)) = row.try_into()?;
-        Ok(User { id, tenant, name, roles })
-    };
-    statement.query_and_then([], from_row)?.collect()
+impl User {
+    pub fn all_roles(&self) -> BTreeSet<String> {
+        &self.roles | &self.mapped_roles
+    }
+
+    pub fn can_sign_in(&self) -> bool {
+        !self.disabled && (self.has_password || self.issuer.is_some())
+    }
+}
+
+/// Every tenant's, by name.
+pub fn all(db: &Db<'_>) -> Result<Vec<User>> {
+    select(db, "true ORDER BY name COLLATE BINARY, id", [])
+}
+
+pub fn get(db: &Db<'_>, id: &str) -> Result<User> {
+    select(db, "id = ?", [id])?.pop().ok_or_else(|| Error::not_found("user"))
+}
+
+/// Names match in any letter case.
+pub fn find(db: &Db<'_>, tenant: &str, name: &str) -> Result<Option<User>> {
+    Ok(select(db, "tenant = ? AND name = ?", [tenant, name])?.pop())
+}
+
+/// The people, not disabled, who administer the instance.
+pub(super) fn instance_admins(db: &Db<'_>) -> Result<Vec<User>> {
+    let condition = "tenant = ? AND kind = 'person' AND NOT disabled
+                     AND id IN (SELECT user_id FROM user_roles WHERE role = ?)";
+    select(db, condition, [tenants::DEFAULT, role::ADMIN])
+}
+
+pub(super) fn select(db: &Db<'_>, condition: &str, params: impl Params) -> Result<Vec<User>> {
+    let mut statement = db.prepare_cached(&format!(
+        "SELECT *,
+                (SELECT json_group_array(role) FROM user_roles WHERE user_id = id AND NOT mapped) AS roles,
+                (SELECT json_group_array(role) FROM user_roles WHERE user_id = id AND mapped) AS mapped_roles,
+                password_hash IS NOT NULL AS has_password,
+                EXISTS (SELECT 1 FROM authenticators WHERE user_id = id AND last_step IS NOT NULL) AS has_totp
+         FROM users WHERE {condition}"
+    ))?;
+    statement.query_and_then(params, from_row)?.collect()
+}
+
+fn from_row(row: &Row<'_>) -> Result<User> {
+    Ok(User {
+        id: row.get("id")?,
+        tenant: row.get("tenant")?,
+        name: row.get("name")?,
+        kind: row.get("kind")?,
+        roles: row.get::<_, Json<_>>("roles")?.0,
+        mapped_roles: row.get::<_, Json<_>>("mapped_roles")?.0,
+        disabled: row.get("disabled")?,
+        has_password: row.get("has_password")?,
+        has_totp: row.get("has_totp")?,
+        issuer: row.get("issuer")?,
+        created_at: row.get("created_at")?,
+    })
+}
+
+pub(super) fn check_name_is_free(db: &Db<'_>, tenant: &str, name: &str) -> Result<()> {
+    entries::check_name(name)?;
+    tenants::check_name(tenant)?;
+    match find(db, tenant, name)? {
+        Some(other) => Err(Error::Conflict(format!("Another user is already named \"{}\".", other.name))),
+        None => Ok(()),
+    }
+}
+
+/// Creates the tenant too, if it is missing. Returns the user's id.
+pub fn create(db: &Db<'_>, tenant: &str, name: &str, kind: UserKind) -> Result<String> {
+    check_name_is_free(db, tenant, name)?;
+    tenants::ensure(db, tenant)?;
+    let id = new_id();
+    let insert = "INSERT INTO users (id, tenant, name, kind, created_at) VALUES (?, ?, ?, ?, ?)";
+    db.execute(insert, (&id, tenant, name, kind, Timestamp::now()))?;
+    Ok(id)
 }
 
 /// Creates the tenant, the user and the roles where they are missing, and adds the roles to the user's.
 /// Returns the user's id.
 pub fn ensure(db: &Db<'_>, tenant: &str, name: &str, roles: &[String]) -> Result<String> {
-    entries::check_name(name)?;
-    tenants::check_name(tenant)?;
-    tenants::ensure(db, tenant)?;
-    let insert = "INSERT OR IGNORE INTO users (id, tenant, name, created_at) VALUES (?, ?, ?, ?)";
-    db.execute(insert, (new_id(), tenant, name, Timestamp::now()))?;
-    let id: String =
-        db.query_row("SELECT id FROM users WHERE tenant = ? AND name = ?", [tenant, name], |row| row.get(0))?;
-    for role in roles {
-        if !role_exists(db, tenant, role)? {
-            entries::create(
-                db,
-                &Author::InstanceAdmin,
-                Some(tenant),
-                Role { name: role.clone(), ..Role::default() },
-            )?;
+    let id = match find(db, tenant, name)? {
+        Some(user) => user.id,
+        None => create(db, tenant, name, UserKind::Person)?,
+    };
+    for name in roles {
+        if !role::exists(db, tenant, name)? {
+            let role = Role { name: name.clone(), ..Role::default() };
+            entries::create(db, &Author::InstanceAdmin, Some(tenant), role)?;
         }
-        db.execute("INSERT OR IGNORE INTO user_roles VALUES (?, ?)", [&id, role])?;
     }
+    add_roles(db, &id, roles, false)?;
     Ok(id)
 }
 
-fn role_exists(db: &Db<'_>, tenant: &str, name: &str) -> Result<bool> {
-    Ok(role::built_in(name).is_some()
-        || entries::find::<Role>(db, tenant, name)?.is_some()
-        || entries::find::<Role>(db, tenants::SHARED, name)?.is_some())
+pub(super) fn add_roles<'a>(
+    db: &Db<'_>,
+    id: &str,
+    roles: impl IntoIterator<Item = &'a String>,
+    mapped: bool,
+) -> Result<()> {
+    for role in roles {
+        db.execute("INSERT OR IGNORE INTO user_roles VALUES (?, ?, ?)", (id, role, mapped))?;
+    }
+    Ok(())
 }

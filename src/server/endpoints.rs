@@ -33,6 +33,7 @@ pub(super) fn serve(
             .configure(|config| api.routes(config))
             .configure(crate::web::metadata::routes)
             .configure(crate::oauth::routes)
+            .configure(crate::pages::routes)
             .service(web::resource(HEALTH_PATH).to(async || HttpResponse::Ok().body("ok\n")))
             .default_service(web::to(async || Err::<HttpResponse, _>(Error::not_found("page"))))
             // A health probe names the machine by its address, and learns nothing.

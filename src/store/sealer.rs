@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, anyhow};
 use aws_lc_rs::aead::{AES_256_GCM_SIV, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use aws_lc_rs::{digest, hmac};
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -76,6 +77,11 @@ pub struct Secret(String);
 impl Secret {
     pub fn new(text: impl Into<String>) -> Self {
         Self(text.into())
+    }
+
+    /// 256 random bits, as text that fits in a URL or a cookie.
+    pub fn random() -> Self {
+        Self(BASE64_URL_SAFE_NO_PAD.encode(random_bytes::<32>()))
     }
 
     pub fn expose(&self) -> &str {

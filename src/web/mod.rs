@@ -2,6 +2,7 @@
 
 mod bearer;
 mod body;
+pub mod browser;
 pub mod metadata;
 mod problem;
 mod site;

@@ -5,4 +5,5 @@
 #![allow(clippy::unwrap_used)]
 
 mod openapi;
+mod sign_in;
 mod support;

@@ -3,8 +3,10 @@
 #![allow(dead_code, unused_imports)]
 
 mod api;
+mod browser;
 mod mcp;
 pub mod peers;
+mod provider;
 pub mod sample;
 mod toolgate;
 mod upstream;
@@ -13,7 +15,9 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 pub use self::api::{Answer, Api};
+pub use self::browser::{Browser, PASSWORD};
 pub use self::mcp::{LEGACY, MODERN, Mcp, ToolResult};
+pub use self::provider::OidcProvider;
 pub use self::toolgate::{Finished, Setup, Toolgate};
 pub use self::upstream::{Received, Reply, Upstream};
 

@@ -1,0 +1,115 @@
+//! Limits on wrong guesses, in a table of fixed size.
+//!
+//! Keys are hashed into the table and never evicted, so a flood of made-up names can neither grow it nor
+//! clear someone's count. A name is throttled alike whether or not it exists.
+
+use std::hash::{BuildHasher, Hash, RandomState};
+use std::net::{IpAddr, Ipv6Addr};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use crate::error::{Error, Result};
+
+const SLOTS: usize = 1 << 16;
+
+/// So many guesses at once, and then one for each interval.
+#[derive(Clone, Copy, Hash)]
+struct Limit {
+    burst: u32,
+    interval: Duration,
+}
+
+const BY_NAME_AND_ADDRESS: Limit = Limit { burst: 10, interval: Duration::from_secs(60) };
+/// Looser than the above, so that no single address can lock someone out.
+const BY_NAME: Limit = Limit { burst: 50, interval: Duration::from_secs(20) };
+const BY_ADDRESS: Limit = Limit { burst: 100, interval: Duration::from_secs(2) };
+
+#[derive(Default)]
+pub(super) struct Throttle {
+    hasher: RandomState,
+    /// When each slot will have no guesses against it. Allocated at first use.
+    clear_at: Mutex<Vec<Instant>>,
+}
+
+/// A guess, counted before it is checked so that parallel ones cannot slip past the limit.
+pub(super) struct Guess<'a> {
+    throttle: &'a Throttle,
+    slots: Vec<(usize, Limit)>,
+}
+
+impl Throttle {
+    pub fn password(&self, tenant: &str, name: &str, ip: Option<IpAddr>) -> Result<Guess<'_>> {
+        let (name, network) = ((tenant, name.to_ascii_lowercase()), ip.map(network));
+        let slots = vec![
+            self.slot(BY_NAME_AND_ADDRESS, (&name, network)),
+            self.slot(BY_NAME, &name),
+            self.slot(BY_ADDRESS, network),
+        ];
+        self.count(slots, Instant::now())
+    }
+
+    fn slot(&self, limit: Limit, key: impl Hash) -> (usize, Limit) {
+        (self.hasher.hash_one((limit, key)) as usize % SLOTS, limit)
+    }
+
+    fn count(&self, slots: Vec<(usize, Limit)>, now: Instant) -> Result<Guess<'_>> {
+        let mut clear_at = self.clear_at.lock();
+        clear_at.resize(SLOTS, now);
+        let wait = |&(slot, limit): &(usize, Limit)| {
+            clear_at[slot].saturating_duration_since(now + limit.interval * (limit.burst - 1))
+        };
+        if let Some(wait) = slots.iter().map(wait).max().filter(|wait| !wait.is_zero()) {
+            let seconds = wait.as_secs() + 1;
+            return Err(Error::Throttled(format!(
+                "Too many wrong attempts. Try again in {seconds} seconds."
+            )));
+        }
+        for &(slot, limit) in &slots {
+            clear_at[slot] = clear_at[slot].max(now) + limit.interval;
+        }
+        Ok(Guess { throttle: self, slots })
+    }
+}
+
+impl Guess<'_> {
+    pub fn was_right(self) {
+        let mut clear_at = self.throttle.clear_at.lock();
+        self.slots.iter().for_each(|&(slot, limit)| clear_at[slot] -= limit.interval);
+    }
+}
+
+/// One IPv6 customer has a whole /64.
+fn network(address: IpAddr) -> IpAddr {
+    match address {
+        IpAddr::V4(_) => address,
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wrong_guesses_run_out_and_come_back_one_at_a_time() {
+        let (throttle, start) = (Throttle::default(), Instant::now());
+        let guess =
+            |seconds| throttle.count(vec![(0, BY_NAME_AND_ADDRESS)], start + Duration::from_secs(seconds));
+
+        (0..100).for_each(|_| guess(0).unwrap().was_right());
+        assert_eq!((0..100).filter(|_| guess(0).is_ok()).count(), 10);
+        assert!(guess(59).is_err());
+        assert_eq!((0..100).filter(|_| guess(60).is_ok()).count(), 1);
+        assert_eq!((0..100).filter(|_| guess(86_400).is_ok()).count(), 10);
+    }
+
+    #[test]
+    fn one_network_shares_a_count_and_cannot_lock_out_another() {
+        let throttle = Throttle::default();
+        let guess = |ip: &str| throttle.password("default", "ada", ip.parse().ok()).is_ok();
+
+        assert_eq!((0..100).filter(|host| guess(&format!("2001:db8::{host}"))).count(), 10);
+        assert!(guess("2001:db8:0:1::1"));
+    }
+}
