@@ -129,11 +129,13 @@ impl Draft {
             ty: argument.ty.to_string(),
         };
         let variables = arguments.iter().map(variable).collect();
+        let own_name = match &target {
+            Target::Field(field) => field,
+            Target::Document(_) => &name,
+        };
+        let fallback = format!("Runs the GraphQL {kind} {own_name}.");
         let definition = Definition {
-            description: Definition::fit_description(
-                &description,
-                &format!("Runs the GraphQL {kind} {name}."),
-            ),
+            description: Definition::fit_description(&description, &fallback),
             name,
             input_schema: InputSchema::new(&json!({})),
             scope: None,
