@@ -4,6 +4,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod graphql;
 mod openapi;
 mod sign_in;
 mod support;

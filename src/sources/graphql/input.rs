@@ -5,13 +5,14 @@
 
 use std::collections::HashMap;
 
-use apollo_compiler::ast::{self, DirectiveList, InputValueDefinition, Type};
+use apollo_compiler::ast::{self, InputValueDefinition, Type};
 use apollo_compiler::schema::ExtendedType;
 use apollo_compiler::{Node, Schema};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use super::descriptions::{describe, lines};
 use super::scalars::{self, JsonTypes};
 use crate::catalog::InputSchema;
 use crate::store::sha256;
@@ -21,28 +22,32 @@ const MAX_NOTE_BYTES: usize = 1000;
 /// Of objects and lists together, required ones too.
 const MAX_LEVELS: usize = 24;
 
-#[derive(Clone, Copy)]
 struct Plan {
     /// How many levels of objects are listed in full.
     depth: usize,
     /// How many levels of values have descriptions.
     described: usize,
     max_enum_values: usize,
+    max_bytes: usize,
 }
 
-/// The first that fits is taken.
+/// The first that fits is taken. Filters that nest without end would fill any room, so they get less of it.
 #[rustfmt::skip]
-const PLANS: [Plan; 9] = [
-    Plan { depth: 8, described: 9, max_enum_values: usize::MAX },
-    Plan { depth: 8, described: 2, max_enum_values: usize::MAX },
-    Plan { depth: 4, described: 2, max_enum_values: usize::MAX },
-    Plan { depth: 3, described: 2, max_enum_values: 300 },
-    Plan { depth: 2, described: 2, max_enum_values: 300 },
-    Plan { depth: 1, described: 2, max_enum_values: 300 },
-    Plan { depth: 1, described: 1, max_enum_values: 50 },
-    Plan { depth: 0, described: 1, max_enum_values: 50 },
-    Plan { depth: 0, described: 0, max_enum_values: 0 },
-];
+const PLANS: [Plan; 9] = {
+    const ANY: usize = usize::MAX;
+    const SOME: usize = 24 * 1024;
+    [
+        Plan { depth: 8, described: 9, max_enum_values: ANY, max_bytes: ANY },
+        Plan { depth: 8, described: 2, max_enum_values: ANY, max_bytes: ANY },
+        Plan { depth: 4, described: 2, max_enum_values: 300, max_bytes: SOME },
+        Plan { depth: 3, described: 2, max_enum_values: 300, max_bytes: SOME },
+        Plan { depth: 2, described: 2, max_enum_values: 300, max_bytes: ANY },
+        Plan { depth: 1, described: 2, max_enum_values: 300, max_bytes: ANY },
+        Plan { depth: 1, described: 1, max_enum_values: 50,  max_bytes: ANY },
+        Plan { depth: 0, described: 1, max_enum_values: 50,  max_bytes: ANY },
+        Plan { depth: 0, described: 0, max_enum_values: 0,   max_bytes: ANY },
+    ]
+};
 
 /// What is worked out once for each named type.
 enum Input<'s> {
@@ -107,7 +112,8 @@ impl<'s> Inputs<'s> {
         let fields: Vec<_> = arguments.iter().map(|argument| &**argument).collect();
         PLANS.iter().enumerate().find_map(|(attempt, plan)| {
             // Writing fails when the room is used up, so an attempt costs no more than that.
-            let mut out = std::io::Cursor::new(&mut *room);
+            let size = room.len().min(plan.max_bytes);
+            let mut out = std::io::Cursor::new(&mut room[..size]);
             let scope = Scope { inputs: self, plan, objects: 0, levels: 0, enclosing: None };
             serde_json::to_writer(&mut out, &Arguments { scope, fields: &fields }).ok()?;
             let written = out.position() as usize;
@@ -123,20 +129,6 @@ pub(super) fn argument_name(name: &str) -> String {
     }
     let hash = hex::encode(&sha256(name)[..4]);
     format!("{}-{hash}", &name[..MAX_ARGUMENT_NAME_BYTES - 1 - hash.len()])
-}
-
-/// A description, after the deprecation if there is one.
-pub(super) fn describe(description: &Option<Node<str>>, directives: &DirectiveList) -> String {
-    let deprecation = directives.get("deprecated").map(|deprecated| {
-        let reason = deprecated.specified_argument_by_name("reason").and_then(|reason| reason.as_str());
-        reason.map_or("Deprecated.".into(), |reason| format!("Deprecated: {}", reason.trim()))
-    });
-    lines([deprecation.as_deref().unwrap_or_default(), description.as_deref().unwrap_or_default()])
-}
-
-/// Those of `parts` that are not empty, each on a line.
-pub(super) fn lines<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
-    parts.into_iter().map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 /// Where in the arguments a value lies.

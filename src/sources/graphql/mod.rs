@@ -2,8 +2,10 @@
 
 mod call;
 mod comments;
+mod descriptions;
 mod input;
 mod introspection;
+mod live;
 mod operations;
 mod scalars;
 mod schema;
@@ -32,11 +34,12 @@ pub(super) async fn discover(documents: &Documents) -> Result<Discovery> {
     let link = documents.link();
     let schema = match documents.root() {
         Some(root) if Some(root) != link.resource.endpoint.as_ref() => Source::read(documents, root).await?,
-        _ => link.in_time(introspection::ask(link)).await?,
+        _ => link.in_time(live::introspect(link)).await?,
     };
     let mut operations = Vec::new();
     for location in documents.operations() {
         operations.push(Source::read(documents, location).await?);
     }
-    tokio::task::spawn_blocking(move || tools::convert(&schema, &operations)).await?
+    let read_only = link.resource.read_only;
+    tokio::task::spawn_blocking(move || tools::convert(&schema, &operations, read_only)).await?
 }

@@ -14,7 +14,7 @@ use apollo_compiler::validation::Valid;
 use apollo_compiler::{Node, Schema};
 
 use super::tools::Draft;
-use super::{Source, comments};
+use super::{Source, comments, descriptions};
 use crate::catalog::operation::graphql::{MAX_DOCUMENT_BYTES, MAX_NESTING, Target, parse, problems};
 use crate::catalog::{Notes, Skipped};
 
@@ -186,7 +186,7 @@ fn draft(
         })
     };
     let of_fields =
-        || super::input::lines(called.iter().filter_map(|(_, field)| field.description.as_deref()));
+        || descriptions::lines(called.iter().filter_map(|(_, field)| field.description.as_deref()));
     Draft {
         name,
         description: file.note(operation.location()).map_or_else(of_fields, str::to_owned),

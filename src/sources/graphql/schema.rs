@@ -33,8 +33,9 @@ const KEYWORDS: [&str; 12] = [
 pub fn is_schema(text: &str) -> bool {
     let text = text.trim_start_matches('\u{feff}');
     if is_json(text) {
-        return text.contains("\"__schema\"")
-            && serde_json::from_str::<Saved<IgnoredAny>>(text).is_ok_and(|saved| saved.schema().is_some());
+        // One that is broken counts, so that its error is the one reported.
+        let is_result = |saved: Saved<IgnoredAny>| saved.schema().is_some();
+        return text.contains("\"__schema\"") && serde_json::from_str(text).map_or(true, is_result);
     }
     let is_prose = |kind| matches!(kind, TokenKind::Whitespace | TokenKind::Comment | TokenKind::StringValue);
     let mut tokens = Lexer::new(text).map_while(Result::ok).filter(|token| !is_prose(token.kind()));
@@ -57,14 +58,12 @@ pub(super) fn read(source: &Source, warnings: &mut Vec<String>) -> Result<Schema
         warnings.extend(problems(&flawed.errors).map(|problem| format!("{problem}. That part is ignored.")));
         flawed.partial
     });
-    let mut roots = schema.schema_definition.iter_root_operations();
-    if !roots.any(|(_, root)| schema.get_object(root).is_some()) {
+    if !schema.schema_definition.iter_root_operations().any(|(_, root)| schema.get_object(root).is_some()) {
         return Err(Error::invalid(format!(
             "{} has no Query or Mutation type. Give the API's schema as `spec`, and documents as `operations`.",
             source.name
         )));
     }
-    drop(roots);
     for name in undefined_types(&schema) {
         // Some frameworks, such as AppSync, leave their own scalars undeclared.
         if scalars::is_known(&name) {

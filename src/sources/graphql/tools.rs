@@ -6,6 +6,7 @@ use apollo_compiler::ast::{FieldDefinition, InputValueDefinition, OperationType}
 use apollo_compiler::{Node, Schema};
 use serde_json::json;
 
+use super::descriptions::{describe, lines};
 use super::input::{self, Inputs};
 use super::selection::{self, Selections};
 use super::{Source, operations, schema};
@@ -29,11 +30,18 @@ pub(super) struct Draft {
     pub selection: Option<String>,
 }
 
-pub(super) fn convert(source: &Source, documents: &[Source]) -> Result<Discovery> {
+/// `read_only` only words a warning. The catalog is what leaves mutations out.
+pub(super) fn convert(source: &Source, documents: &[Source], read_only: bool) -> Result<Discovery> {
     let mut notes = Notes::default();
     let schema = schema::read(source, &mut notes.warnings)?;
     let mut drafts = root_fields(&schema, &mut notes.warnings);
-    drafts.extend(operations::read(&schema, documents, &mut notes));
+    let own = operations::read(&schema, documents, &mut notes);
+    for mutation in own.iter().filter(|draft| read_only && draft.kind.is_mutation()) {
+        notes
+            .warnings
+            .push(format!("{} is a mutation, which a read-only resource does not offer.", mutation.name));
+    }
+    drafts.extend(own);
     make_names_unique(&mut drafts);
 
     let inputs = Inputs::new(&schema);
@@ -70,7 +78,7 @@ fn root_fields(schema: &Schema, warnings: &mut Vec<String>) -> Vec<Draft> {
             let is_paged =
                 selection::takes(field, "first") && selections.is_connection(field.ty.inner_named_type());
             let paging = if is_paged { "Results come in pages: give a page size in `first`." } else { "" };
-            let description = input::describe(&field.description, &field.directives);
+            let description = describe(&field.description, &field.directives);
             let selection = if kind.is_mutation() && groups_mutations(schema, field) {
                 warnings.push(format!(
                     "{} only groups other mutations, so its tool runs none. Write operations for those.",
@@ -82,7 +90,7 @@ fn root_fields(schema: &Schema, warnings: &mut Vec<String>) -> Vec<Draft> {
             };
             drafts.push(Draft {
                 name: field.name.to_string(),
-                description: input::lines([&description, paging]),
+                description: lines([&description, paging]),
                 kind,
                 target: Target::Field(field.name.to_string()),
                 arguments: field.arguments.clone(),

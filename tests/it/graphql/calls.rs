@@ -2,14 +2,15 @@
 
 use serde_json::json;
 
-use super::{last_document, serving, setup, upstream};
+use super::{import, last_document, serving, setup, upstream};
 use crate::support::Reply;
 
 const COUNT: &str = "type Query { count: Int }";
 
 #[tokio::test]
 async fn values_travel_as_variables_and_null_is_not_omitted() {
-    let (toolgate, upstream) = serving("type Query { users(name: String!, active: Boolean, limit: Int! = 10): Int }").await;
+    let (toolgate, upstream) =
+        serving("type Query { users(name: String!, active: Boolean, limit: Int! = 10): Int }").await;
     let mcp = toolgate.member();
     let schema = json!({
         "type": "object",
@@ -37,7 +38,8 @@ async fn values_travel_as_variables_and_null_is_not_omitted() {
 
 #[tokio::test]
 async fn a_lone_value_is_a_list_of_one() {
-    let schema = "input Sort { by: String } type Query { users(tags: [String!], sort: [Sort!], grid: [[Int]]): Int }";
+    let schema =
+        "input Sort { by: String } type Query { users(tags: [String!], sort: [Sort!], grid: [[Int]]): Int }";
     let (toolgate, upstream) = serving(schema).await;
     let mcp = toolgate.member();
     let lists = json!({ "tags": ["5"], "sort": [{ "by": "name" }], "grid": [[1]] });
@@ -63,8 +65,11 @@ async fn custom_scalars_have_types_and_keep_their_digits() {
     assert_eq!(properties["filter"]["items"], json!({}));
 
     let data = r#"{"items": 19158835881748060581, "rate": 0.10}"#;
-    upstream.answer(move |_| Reply::new("application/json", format!("\u{feff}{{\"errors\": [], \"data\": {data}}}")));
-    let arguments = r#"{"after":"c","min":19158835881748060581,"filter":[{"a":1.10}],"weight":{"kg":2},"id":7}"#;
+    upstream.answer(move |_| {
+        Reply::new("application/json", format!("\u{feff}{{\"errors\": [], \"data\": {data}}}"))
+    });
+    let arguments =
+        r#"{"after":"c","min":19158835881748060581,"filter":[{"a":1.10}],"weight":{"kg":2},"id":7}"#;
     assert_eq!(mcp.call("items", serde_json::from_str(arguments).unwrap()).await.text(), data);
     assert!(upstream.last().text().contains(arguments), "{}", upstream.last().text());
 }
@@ -72,7 +77,8 @@ async fn custom_scalars_have_types_and_keep_their_digits() {
 #[tokio::test]
 async fn an_argument_name_too_long_for_clients_is_shortened_and_restored() {
     let long = "a".repeat(70);
-    let (toolgate, upstream) = serving(&format!("type Query {{ find({long}: Int!, {long}b: Int): Int }}")).await;
+    let (toolgate, upstream) =
+        serving(&format!("type Query {{ find({long}: Int!, {long}b: Int): Int }}")).await;
     let mcp = toolgate.member();
     let schema = &mcp.tool("find").await["inputSchema"];
     let short = schema["required"][0].as_str().unwrap();
@@ -96,7 +102,10 @@ async fn errors_fail_the_call_with_their_messages_and_any_partial_data() {
         "errors": errors,
         "data": { "count": null },
     });
-    assert_eq!(failure_of(Reply::json(json!({ "data": { "count": null }, "errors": errors }))).await, expected);
+    assert_eq!(
+        failure_of(Reply::json(json!({ "data": { "count": null }, "errors": errors }))).await,
+        expected
+    );
 
     let without_data = failure_of(Reply::json(json!({ "errors": errors }))).await;
     assert_eq!((&without_data["errors"], without_data.get("data")), (&errors, None));
@@ -113,9 +122,11 @@ async fn errors_fail_the_call_with_their_messages_and_any_partial_data() {
 async fn an_answer_that_is_not_graphql_is_a_failure() {
     let (toolgate, upstream) = serving(COUNT).await;
     let mcp = toolgate.member();
-    for (status, body, message) in
-        [(200, "<html>", "did not answer with GraphQL"), (200, "{\"data\": null}", "did not answer"), (502, "Down", "502")]
-    {
+    for (status, body, message) in [
+        (200, "<html>", "did not answer with GraphQL"),
+        (200, "{\"data\": null}", "did not answer"),
+        (502, "Down", "502"),
+    ] {
         upstream.answer(move |_| Reply::new("text/html", body).status(status));
         let error = mcp.call("count", json!({})).await.error("upstream_error");
         assert!(error.contains(message), "{error}");
@@ -136,4 +147,6 @@ async fn a_read_only_resource_starts_without_its_mutations_and_refuses_them() {
         mcp.call(mutation, json!({})).await.failure("not_found");
     }
     assert!(upstream.received().is_empty());
+    let warning = "Clear is a mutation, which a read-only resource does not offer.";
+    assert_eq!(import(&toolgate).await["warnings"], json!([warning]));
 }

@@ -20,7 +20,8 @@ enum Optional {
 
 fn value_for(schema: &Value, optional: Optional, rng: &mut Rng) -> Value {
     let types = schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), Vec::as_slice);
-    let allowed = |value: &&Value| matches!(optional, Optional::Mixed) || !(value.is_null() || *value == "null");
+    let allowed =
+        |value: &&Value| matches!(optional, Optional::Mixed) || !(value.is_null() || *value == "null");
     if let Some(choices) = schema["enum"].as_array() {
         return rng.choice(choices.iter().filter(allowed).collect::<Vec<_>>()).unwrap().clone();
     }
@@ -36,7 +37,8 @@ fn value_for(schema: &Value, optional: Optional, rng: &mut Rng) -> Value {
             let required = schema["required"].as_array().cloned().unwrap_or_default();
             let mut object = json!({});
             for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-                let wanted = matches!(optional, Optional::All) || (matches!(optional, Optional::Mixed) && rng.bool());
+                let wanted =
+                    matches!(optional, Optional::All) || (matches!(optional, Optional::Mixed) && rng.bool());
                 if wanted || required.contains(&json!(name)) {
                     object[name] = value_for(property, optional, rng);
                 }

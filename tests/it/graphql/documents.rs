@@ -24,8 +24,12 @@ async fn an_operation_is_a_tool_with_its_comments_and_the_fragments_that_it_uses
         \"Another.\" query user { user(id: 1) { id } }\r\n\
         subscription Joined { joined { id } }";
     let fragments = "fragment Boss on User { boss { ...Name } } fragment Name on User { name } fragment Unused on User { id }";
-    let (toolgate, upstream) =
-        with_documents(&[("own.graphql", operations), ("parts.graphql", fragments), ("first.gql", "{ user(id: 1) { id } }")]).await;
+    let (toolgate, upstream) = with_documents(&[
+        ("own.graphql", operations),
+        ("parts.graphql", fragments),
+        ("first.gql", "{ user(id: 1) { id } }"),
+    ])
+    .await;
     let mcp = toolgate.member();
     assert_eq!(mcp.tool_names().await, ["Boss", "first", "user", "user-2"]);
     assert_eq!(mcp.tool("user-2").await["description"], "Another.");
@@ -45,7 +49,7 @@ async fn an_operation_is_a_tool_with_its_comments_and_the_fragments_that_it_uses
          fragment Name on User { name } fragment Boss on User { boss { ...Name } }"
     );
     assert_eq!(upstream.last().json()["variables"], json!({ "id": "7" }));
-    assert!(select(&toolgate, "Boss", "{ id }").await.problem(422).contains("operation document"));
+    assert!(select(&toolgate, "Boss", "{ id }").await.problem(400).contains("operation document"));
     assert_eq!(import(&toolgate).await["skipped"], json!([]));
 }
 

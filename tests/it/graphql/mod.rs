@@ -23,7 +23,8 @@ fn upstream() -> Upstream {
 }
 
 fn setup(upstream: &Upstream, schema: &str, settings: &str) -> Setup {
-    Setup::new(&config(&upstream.url, &format!("spec = 'schema.graphql'\n{settings}"))).file("schema.graphql", schema)
+    Setup::new(&config(&upstream.url, &format!("spec = 'schema.graphql'\n{settings}")))
+        .file("schema.graphql", schema)
 }
 
 async fn serving(schema: &str) -> (Toolgate, Upstream) {

@@ -6,7 +6,8 @@ use super::{serving, setup, upstream};
 use crate::support::Setup;
 
 fn inspect(schema: &str) -> Value {
-    serde_json::from_str(&Setup::new("").file("schema", schema).output(&["inspect", "schema", "--json"])).unwrap()
+    serde_json::from_str(&Setup::new("").file("schema", schema).output(&["inspect", "schema", "--json"]))
+        .unwrap()
 }
 
 fn refusal(schema: &str) -> String {
@@ -39,11 +40,12 @@ fn queries_and_mutations_are_tools_and_subscriptions_are_not() {
         type Events { joined: Int }"#;
     let report = inspect(schema);
     assert_eq!(each(&report, "/name"), json!(["user", "users", "user-mutation"]));
-    let descriptions = ["One user.\nOr none.", "Deprecated: Use user.\nAll of them.", "Runs the GraphQL mutation user."];
+    let descriptions =
+        ["One user.\nOr none.", "Deprecated: Use user.\nAll of them.", "Runs the GraphQL mutation user."];
     assert_eq!(each(&report, "/description"), json!(descriptions));
     assert_eq!(each(&report, "/annotations/readOnlyHint"), json!([true, true, false]));
     assert_eq!(report["skipped"], json!([]));
-    assert_eq!(inspect(&format!("\u{feff}{}", schema.replace('\n', "\r\n"))), report);
+    assert_eq!(inspect(&format!("\u{feff}{}", schema.replace('\n', " \r\n"))), report);
 }
 
 #[test]
@@ -54,7 +56,8 @@ fn an_introspection_result_is_read_with_or_without_its_wrapper() {
         { "name": "step", "type": int, "defaultValue": "2" },
         { "name": "odd", "type": int, "defaultValue": "<object at 0x7f>" },
     ]);
-    let query = json!({ "kind": "OBJECT", "name": "Q", "fields": [{ "name": "count", "args": args, "type": int }] });
+    let query =
+        json!({ "kind": "OBJECT", "name": "Q", "fields": [{ "name": "count", "args": args, "type": int }] });
     let data = json!({ "__schema": { "queryType": { "name": "Q" }, "types": [query] } });
     let report = inspect(&data.to_string());
     assert_eq!(each(&report, "/inputSchema/required"), json!([["from"]]));
@@ -83,10 +86,14 @@ fn what_cannot_be_read_is_refused_with_its_cause() {
     let wrappers = r#"{"kind": "LIST", "ofType": "#.repeat(10_000) + "null" + &"}".repeat(10_000);
     let cases = [
         ("type Query {\n  a Int\n}".to_owned(), "schema:2:5: syntax error"),
+        (r#"{"__schema": {"types": [],}}"#.to_owned(), "not a usable introspection result: trailing comma"),
         ("query Mine { a }".to_owned(), "has no Query or Mutation type"),
         (format!("type Query {{ a: {open}Int{close} }}"), "nested more than 64 deep"),
         (format!("type Query {{ a(b: Int = {open}1{close}): Int }}"), "nested more than 64 deep"),
-        (format!(r#"{{"__schema": {{"types": [{{"fields": [{{"type": {wrappers}}}]}}]}}}}"#), "recursion limit"),
+        (
+            format!(r#"{{"__schema": {{"types": [{{"fields": [{{"type": {wrappers}}}]}}]}}}}"#),
+            "recursion limit",
+        ),
     ];
     for (schema, cause) in cases {
         let refusal = refusal(&schema);

@@ -75,9 +75,9 @@ async fn a_densely_linked_schema_gets_a_small_selection() {
 #[tokio::test]
 async fn an_admin_replaces_a_selection_with_exactly_one_selection_set() {
     let (toolgate, upstream) = serving(&format!("{USERS} type Query {{ me: User count: Int }}")).await;
-    let refusal = select(&toolgate, "me", "{ id } } mutation { deleteAll").await.problem(422);
+    let refusal = select(&toolgate, "me", "{ id } } mutation { deleteAll").await.problem(400);
     assert!(refusal.contains("one selection set"), "{refusal}");
-    assert!(select(&toolgate, "count", "{ id }").await.problem(422).contains("scalar"));
+    assert!(select(&toolgate, "count", "{ id }").await.problem(400).contains("scalar"));
 
     select(&toolgate, "me", "{ setting(key: \"theme\") } # Only this.").await.ok();
     import(&toolgate).await;

@@ -11,8 +11,10 @@ const TITLES: &str = "# The titles of one genre.
 
 /// Uses every kind of tool, and returns Toolgate for more.
 async fn use_library(server: &Server) -> Toolgate {
-    let toolgate =
-        Setup::new(&config(&server.url, "operations = ['titles.graphql']")).file("titles.graphql", TITLES).start().await;
+    let toolgate = Setup::new(&config(&server.url, "operations = ['titles.graphql']"))
+        .file("titles.graphql", TITLES)
+        .start()
+        .await;
     let mcp = toolgate.member();
     assert_eq!(mcp.tool_names().await, ["Titles", "book", "books", "changeBook", "search"]);
     assert_eq!(mcp.tool("search").await["description"], "Deprecated: Use books.");
@@ -26,14 +28,20 @@ async fn use_library(server: &Server) -> Toolgate {
     assert_eq!(titles, json!({ "books": [{ "title": "Odes" }] }));
 
     let changed = mcp.call("changeBook", json!({ "id": 1, "change": { "note": null } })).await.json();
-    assert_eq!((&changed["changeBook"]["title"], &changed["changeBook"]["note"]), (&json!("Tides"), &json!(null)));
+    assert_eq!(
+        (&changed["changeBook"]["title"], &changed["changeBook"]["note"]),
+        (&json!("Tides"), &json!(null))
+    );
 
     let odes = json!({ "by": { "title": "Odes" } });
     let failure = mcp.call("book", odes.clone()).await.failure("upstream_error");
     assert_eq!(failure["errors"][0]["message"], "The shelf is unknown.");
     assert_eq!(failure["data"], json!({ "book": null }));
     select(&toolgate, "book", "{ id author { name } }").await.ok();
-    assert_eq!(mcp.call("book", odes).await.json(), json!({ "book": { "id": "2", "author": { "name": "Ada" } } }));
+    assert_eq!(
+        mcp.call("book", odes).await.json(),
+        json!({ "book": { "id": "2", "author": { "name": "Ada" } } })
+    );
     toolgate
 }
 
@@ -56,11 +64,15 @@ async fn so_does_one_that_lacks_the_newer_introspection_fields() {
 
 #[tokio::test]
 async fn a_server_that_forbids_introspection_is_reported_with_the_way_out() {
-    let upstream = Upstream::answering(|_| Reply::json(json!({ "errors": [{ "message": "It is disabled." }] })));
+    let upstream =
+        Upstream::answering(|_| Reply::json(json!({ "errors": [{ "message": "It is disabled." }] })));
     let toolgate = Toolgate::start(&config(&upstream.url, "headers = { X-Key = 'the-shop-key' }")).await;
     let admin = toolgate.admin();
     let resource = admin.path_of("/api/resources", "shop").await;
     let problem = admin.post(&format!("{resource}/import-tools"), json!({})).await.problem(502);
-    assert!(problem.ends_with("It is disabled. If it does not allow introspection, give its schema as `spec`."), "{problem}");
+    assert!(
+        problem.ends_with("It is disabled. If it does not allow introspection, give its schema as `spec`."),
+        "{problem}"
+    );
     assert_eq!(upstream.last().header("x-key"), Some("the-shop-key"));
 }
