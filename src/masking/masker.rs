@@ -34,7 +34,7 @@ pub(super) enum Reason {
     Detector(Id),
     Pattern(u16),
     Field,
-    /// It is JSON inside more strings than are decoded.
+    /// It lies deeper in JSON than is followed.
     Nested,
 }
 

@@ -50,9 +50,10 @@ pub const ROWS: &[Detector] = &[
         .example("{20}"),
 ];
 
-/// Other base64 JSON, such as a page cursor, has no dots. A token that was cut is known by its header.
+/// Other base64 JSON, such as a page cursor, has no dots. A token that was cut is known by its header,
+/// which starts with `alg`, `typ` or `kid`.
 fn is_jwt(token: &[u8]) -> bool {
-    token.starts_with(b"eyJhbGciOi")
+    [b"eyJhbGciOi", b"eyJ0eXAiOi", b"eyJraWQiOi"].iter().any(|header| token.starts_with(*header))
         || token.iter().filter(|byte| **byte == b'.').count() >= 2
         || token.windows(3).any(|part| part == b".ey")
 }

@@ -40,6 +40,23 @@ struct Place<'t> {
     label: &'t str,
 }
 
+/// A JSON string as it is written, without its quotes.
+#[derive(Clone, Copy)]
+struct Literal {
+    start: usize,
+    end: usize,
+    is_escaped: bool,
+    /// It has no escape and no trigger.
+    is_quiet: bool,
+}
+
+impl Literal {
+    #[inline]
+    fn raw(self, text: &str) -> &str {
+        &text[self.start..self.end]
+    }
+}
+
 pub(super) struct Pass<'m> {
     masker: &'m Masker,
     pub counts: BTreeMap<Reason, usize>,
@@ -68,21 +85,25 @@ impl<'m> Pass<'m> {
         edits
     }
 
-    /// Masks the JSON string whose content is `text[content]`.
     #[inline]
-    fn string(
-        &mut self,
-        text: &str,
-        content: Range<usize>,
-        escaped: bool,
-        place: Place,
-        edits: &mut Vec<Edit>,
-    ) {
-        if place.scope == Scope::Protocol {
-            return;
+    fn may_skip(&self, is_quiet: bool, place: Place) -> bool {
+        match place.scope {
+            Scope::Protocol => true,
+            Scope::Hidden(_) | Scope::Blob { .. } => false,
+            _ => is_quiet && self.masker.patterns.is_empty(),
         }
-        let (raw, first) = (&text[content.clone()], edits.len());
-        if escaped {
+    }
+
+    #[inline]
+    fn string(&mut self, text: &str, string: Literal, place: Place, edits: &mut Vec<Edit>) {
+        if !self.may_skip(string.is_quiet, place) {
+            self.mask_string(text, string, place, edits);
+        }
+    }
+
+    fn mask_string(&mut self, text: &str, string: Literal, place: Place, edits: &mut Vec<Edit>) {
+        let (raw, first) = (string.raw(text), edits.len());
+        if string.is_escaped {
             self.decoded(&escapes::decode(raw), place, edits);
             escapes::locate(raw, &mut edits[first..]);
         } else {
@@ -93,7 +114,7 @@ impl<'m> Pass<'m> {
                 edit.text = edit.text.replace('\\', r"\\").replace('"', r#"\""#);
             }
         }
-        edit::shift(&mut edits[first..], content.start);
+        edit::shift(&mut edits[first..], string.start);
     }
 
     #[inline]

@@ -1,17 +1,17 @@
-//! Reads JSON token by token, without building a tree and at any depth.
+//! Reads JSON token by token, without building a tree.
 //!
 //! It also takes JSON that is cut short, and several documents in a row. From the first thing that is not JSON,
 //! the rest is masked as plain text.
 
-use std::ops::Range;
-
 use super::envelope::{self, Block};
-use super::{Pass, Place, Scope, escapes};
+use super::{Literal, Pass, Place, Scope, escapes};
 use crate::masking::edit::{self, Edit};
 use crate::masking::fields::Verdict;
 use crate::masking::masker::Reason;
-use crate::masking::scan::Name;
+use crate::masking::scan::{Name, Text};
 
+/// Every value that lies deeper is hidden.
+const MAX_DEPTH: usize = 512;
 const BOM: &str = "\u{feff}";
 
 /// An object or array that is open.
@@ -45,6 +45,7 @@ impl Pass<'_> {
     fn tokens<'t>(&mut self, text: &'t str, outer: Place<'t>, edits: &mut Vec<Edit>) -> usize {
         let bytes = text.as_bytes();
         let mut frames: Vec<Frame> = Vec::new();
+        let mut too_deep = 0_usize;
         let mut place = outer;
         let mut at = if text.starts_with(BOM) { BOM.len() } else { 0 };
         // Stays before a key until its value has been read, so that plain text would still see the two together.
@@ -54,27 +55,36 @@ impl Pass<'_> {
             let start = at;
             match bytes.get(at) {
                 Some(b'"') => {
-                    let (end, escaped) = escapes::string_end(bytes, start + 1);
-                    let content = start + 1..end;
-                    at = skip_space(bytes, bytes.len().min(end + 1));
+                    let string = self.literal(bytes, start + 1);
+                    at = skip_space(bytes, bytes.len().min(string.end + 1));
                     match (bytes.get(at), frames.last_mut()) {
                         (Some(b':'), Some(frame)) => {
                             at += 1;
                             let before = edits.len();
-                            place = self.key(text, content, escaped, frame, edits);
+                            place = self.key(text, string, frame, edits);
                             if edits.len() == before {
                                 continue;
                             }
                         }
                         (Some(b',' | b']' | b'}'), Some(frame)) => {
                             if matches!(place.label, "name" | "key" | "Name" | "Key") {
-                                frame.pair_name = Some(&text[content.clone()]);
+                                frame.pair_name = Some(string.raw(text));
                             }
-                            self.string(text, content, escaped, place, edits);
+                            self.string(text, string, place, edits);
                         }
-                        (None, _) => self.string(text, content, escaped, place, edits),
+                        (None, _) => self.string(text, string, place, edits),
                         _ => return done,
                     }
+                }
+                Some(b'{' | b'[') if frames.len() == MAX_DEPTH => {
+                    place.scope = Scope::Hidden(Reason::Nested);
+                    frames[MAX_DEPTH - 1].place = place;
+                    too_deep += 1;
+                    at += 1;
+                }
+                Some(b'}' | b']') if too_deep > 0 => {
+                    too_deep -= 1;
+                    at += 1;
                 }
                 Some(b'{' | b'[') => {
                     if place.scope == Scope::Envelope && frames.len() > envelope::MAX_DEPTH {
@@ -100,13 +110,18 @@ impl Pass<'_> {
                     at += 1;
                 }
                 Some(b'-' | b'0'..=b'9') => {
-                    let is_numeric =
-                        |byte: &&u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
-                    at += bytes[at..].iter().take_while(is_numeric).count();
+                    at = Text(bytes).digits_end(at);
+                    while matches!(bytes.get(at), Some(b'-' | b'+' | b'.' | b'e' | b'E')) {
+                        at = Text(bytes).digits_end(at + 1);
+                    }
                     if !ends_value(bytes, at, !frames.is_empty()) {
                         return done;
                     }
-                    self.number(text, start..at, place, edits);
+                    if !self
+                        .may_skip(self.masker.scanner.quiet_length(&bytes[start..at]) == at - start, place)
+                    {
+                        self.number(text, start..at, place, edits);
+                    }
                 }
                 Some(_) => {
                     let literal =
@@ -125,18 +140,27 @@ impl Pass<'_> {
         }
     }
 
+    /// Looks for triggers on the way to the string's end, so that most strings are read only once.
+    #[inline]
+    fn literal(&self, bytes: &[u8], start: usize) -> Literal {
+        let quiet_end = start + self.masker.scanner.quiet_length(&bytes[start..]);
+        let is_quiet = bytes.get(quiet_end) == Some(&b'"');
+        let (end, is_escaped) =
+            if is_quiet { (quiet_end, false) } else { escapes::string_end(bytes, quiet_end) };
+        Literal { start, end, is_escaped, is_quiet }
+    }
+
     /// Masks a key, and returns the place of its value.
     #[inline]
     fn key<'t>(
         &mut self,
         text: &'t str,
-        content: Range<usize>,
-        escaped: bool,
+        string: Literal,
         frame: &mut Frame<'t>,
         edits: &mut Vec<Edit>,
     ) -> Place<'t> {
-        let raw = &text[content.clone()];
-        let decoded = escaped.then(|| escapes::decode(raw));
+        let raw = string.raw(text);
+        let decoded = string.is_escaped.then(|| escapes::decode(raw));
         let key = decoded.as_deref().unwrap_or(raw);
         let mut scope = frame.place.scope;
         match scope {
@@ -152,7 +176,7 @@ impl Pass<'_> {
             _ => {}
         }
         if scope != Scope::Exempt {
-            self.mask_key(text, content, escaped, edits);
+            self.mask_key(text, string, edits);
         }
 
         let label = match raw {
@@ -164,7 +188,8 @@ impl Pass<'_> {
             (Some(Verdict::Hide), _) => Scope::Hidden(Reason::Field),
             (Some(Verdict::Exempt), _) => Scope::Exempt,
             (None, Scope::Data) => {
-                let detector = self.masker.scanner.field_detector(if escaped { key } else { label });
+                let detector =
+                    self.masker.scanner.field_detector(if string.is_escaped { key } else { label });
                 detector.map_or(Scope::Data, |id| Scope::Hidden(Reason::Detector(id)))
             }
             (None, inherited) => inherited,
@@ -174,9 +199,9 @@ impl Pass<'_> {
 
     /// Masked keys are numbered, since two that became equal would lose one of their values.
     #[inline]
-    fn mask_key(&mut self, text: &str, content: Range<usize>, escaped: bool, edits: &mut Vec<Edit>) {
+    fn mask_key(&mut self, text: &str, string: Literal, edits: &mut Vec<Edit>) {
         let first = edits.len();
-        self.string(text, content, escaped, Place { scope: Scope::Data, label: "" }, edits);
+        self.string(text, string, Place { scope: Scope::Data, label: "" }, edits);
         if let Some(edit) = edits[first..].last_mut() {
             self.masked_keys += 1;
             edit.text += &format!("#{}", self.masked_keys);

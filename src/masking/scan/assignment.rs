@@ -10,6 +10,8 @@ use crate::masking::masker::Reason;
 use crate::masking::placeholder;
 
 const MAX_KEY_BYTES: usize = 64;
+/// Digits and marks after a key's last word, as in `password_2`.
+const MAX_KEY_SUFFIX_BYTES: usize = 4;
 const ENDINGS: usize = 1 << 15;
 
 /// How the words of the field detectors end. Every key is asked about, and this turns nearly all away.
@@ -34,7 +36,8 @@ impl KeyEndings {
 /// Five bits of each of the last three letters, which is the same in either case.
 #[inline]
 fn ending(key: &[u8]) -> Option<usize> {
-    let letters: &[u8; 3] = key[..Text(key).run_start(key.len(), |byte| byte < b'A')].last_chunk()?;
+    let not_letters = key.iter().rev().take(MAX_KEY_SUFFIX_BYTES).take_while(|byte| **byte < b'A').count();
+    let letters: &[u8; 3] = key[..key.len() - not_letters].last_chunk()?;
     Some(letters.iter().fold(0, |ending, letter| ending << 5 | usize::from(letter & 31)))
 }
 

@@ -31,6 +31,9 @@ impl Scan<'_> {
         if text.before(start, 1) == b'.' && text.before(start, 2).is_ascii_digit() {
             return None;
         }
+        if !matches!(text.digits_end(start) - start, 4 | MIN_DIGITS..=MAX_DIGITS) {
+            return None;
+        }
         let mut digits = [0; MAX_DIGITS];
         let (mut count, mut at, mut longest) = (0, start, None);
         // An expiry date or another number may follow, so the card may end after any group.
@@ -43,9 +46,9 @@ impl Scan<'_> {
             if count >= MIN_DIGITS && !text.goes_on(end) && self.is_card(start, &digits[..count]) {
                 longest = Some(end);
             }
-            let is_inner_group = group.len() == 4 || (at > start && group.len() == 6) || group.len() == 8;
+
             match text.after_separator(end, b"-.") {
-                Some(next) if is_inner_group && text.at(next).is_ascii_digit() => at = next,
+                Some(next) if matches!(group.len(), 4 | 6) && text.at(next).is_ascii_digit() => at = next,
                 _ => break,
             }
         }

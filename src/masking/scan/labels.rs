@@ -55,6 +55,10 @@ pub(super) struct Labels {
 }
 
 impl Labels {
+    pub fn is_empty(&self) -> bool {
+        (self.named | self.hinted).is_empty()
+    }
+
     pub fn suggest(&self, id: Id) -> bool {
         (self.named | self.hinted).contains(id)
     }

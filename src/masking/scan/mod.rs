@@ -22,12 +22,15 @@ use self::code::Layouts;
 use self::credentials::Prefixes;
 pub(super) use self::labels::Name;
 use self::labels::{Context, Labels, Vocabulary};
-use self::text::Text;
+pub(super) use self::text::Text;
 pub(super) use self::triggers::Trigger;
 use self::triggers::Triggers;
 use super::detectors::{Form, Id, Set};
 use super::fields::Fields;
 use super::masker::Reason;
+
+/// The most digits that come before the first space in a number that needs no label.
+const MAX_FIRST_GROUP: usize = 5;
 
 pub(super) struct Span {
     pub range: Range<usize>,
@@ -85,6 +88,12 @@ impl Scanner {
         Scan { scanner: self, fields, source, text, key, context, resume, spans }.run(first, triggers);
     }
 
+    /// How many bytes come before the first quote, backslash or sign of a value.
+    #[inline]
+    pub fn quiet_length(&self, bytes: &[u8]) -> usize {
+        self.triggers.quiet_length(bytes)
+    }
+
     /// The detector that hides whatever stands under `key`.
     #[inline]
     pub fn field_detector(&self, key: &str) -> Option<Id> {
@@ -126,6 +135,10 @@ impl Scan<'_> {
     fn number(&mut self, digit: usize) -> Option<usize> {
         let is_part = |byte: u8| byte.is_ascii_alphanumeric();
         let is_first = self.text.starts_word(digit);
+        let digits_end = self.text.digits_end(digit);
+        if is_first && self.is_bare_number(digit..digits_end) {
+            return None;
+        }
         if is_first && let Some(end) = self.ipv4(digit) {
             return Some(end);
         }
@@ -135,6 +148,17 @@ impl Scan<'_> {
         let code = self.code(if is_first { digit } else { self.text.run_start(digit, is_part) });
         let phone = if is_first { self.phone(digit) } else { None };
         code.max(phone).or(Some(self.text.run_end(digit, is_part)))
+    }
+
+    /// A count or an id: no layout or phone shape starts with so many digits and nothing attached to them.
+    fn is_bare_number(&mut self, digits: Range<usize>) -> bool {
+        let text = self.text;
+        let is_detached = matches!(text.at(digits.end), b' ' | b',' | b'\n' | 0)
+            && !matches!(text.at(digits.end + 1), b'(' | b'A'..=b'z');
+        digits.len() > MAX_FIRST_GROUP
+            && is_detached
+            && text.before(digits.start, 1) != b'+'
+            && self.labels(digits.start).is_empty()
     }
 
     fn wants(&self, id: Id) -> bool {

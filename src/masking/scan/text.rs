@@ -12,7 +12,7 @@ pub(super) fn is_key_byte(byte: u8) -> bool {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Text<'t>(pub &'t [u8]);
+pub struct Text<'t>(pub &'t [u8]);
 
 impl Text<'_> {
     /// Zero past the end.
@@ -38,7 +38,16 @@ impl Text<'_> {
     }
 
     #[inline]
-    pub fn digits_end(self, from: usize) -> usize {
+    pub fn digits_end(self, mut from: usize) -> usize {
+        // Eight bytes at a time spares the processor a guess at each digit.
+        const ONES: u64 = u64::from_le_bytes([1; 8]);
+        while let Some(chunk) = self.0.get(from..).and_then(<[u8]>::first_chunk) {
+            let values = u64::from_le_bytes(*chunk) ^ (ONES * u64::from(b'0'));
+            match (values | values.wrapping_add(ONES * (128 - 10))) & (ONES << 7) {
+                0 => from += 8,
+                others => return from + others.trailing_zeros() as usize / 8,
+            }
+        }
         self.run_end(from, |byte| byte.is_ascii_digit())
     }
 

@@ -1,7 +1,10 @@
 //! The one pass over every byte. It matches a few short sequences of byte classes at once, with one table
-//! look-up a byte (the Shift-Or algorithm), and only where one of them ends is the text looked at closely.
+//! look-up a byte (the Shift-And algorithm), and only where one of them ends is the text looked at closely.
 
 use super::text::{is_key_byte, is_word_byte};
+
+/// A sequence of one quote or backslash.
+const STRING_END: u64 = 1 << 63;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Trigger {
@@ -25,7 +28,7 @@ pub enum Trigger {
 impl Trigger {
     pub(super) const COUNT: usize = Self::Armor as usize + 1;
 
-    /// One letter a byte; see [`is_in_class`]. Together they must fit in 64 bits.
+    /// One letter a byte; see [`is_in_class`]. Together they must fit below `STRING_END`.
     const fn sequence(self) -> &'static [u8] {
         match self {
             Self::Card => b"!9999gg99gggg",
@@ -71,55 +74,74 @@ fn is_in_class(class: u8, byte: u8) -> bool {
 }
 
 pub(super) struct Triggers {
-    /// For each byte, a zero at every position of a sequence that it may take.
+    /// For each byte, a one at every position of a sequence that it may take.
     table: [u64; 256],
-    /// A one at the last position of every sequence.
+    /// The first position of every sequence.
+    starts: u64,
+    /// The last position of every sequence.
     ends: u64,
     /// The trigger whose sequence ends at each position.
     ending_at: [Option<Trigger>; 64],
-    /// As after a line break.
-    initial: u64,
 }
 
 impl Triggers {
     pub fn new(wanted: impl IntoIterator<Item = Trigger>) -> Self {
-        let mut this = Self { table: [!0; 256], ends: 0, ending_at: [None; 64], initial: !0 };
+        let mut this = Self { table: [0; 256], starts: 0, ends: 0, ending_at: [None; 64] };
         let mut position = 0;
         for trigger in wanted {
             if this.ending_at.contains(&Some(trigger)) {
                 continue;
             }
+            this.starts |= 1 << position;
             for &class in trigger.sequence() {
                 for byte in (0..=u8::MAX).filter(|&byte| is_in_class(class, byte)) {
-                    this.table[usize::from(byte)] &= !(1 << position);
+                    this.table[usize::from(byte)] |= 1 << position;
                 }
                 position += 1;
             }
             this.ends |= 1 << (position - 1);
             this.ending_at[position - 1] = Some(trigger);
         }
-        this.initial = this.step(!0, b'\n');
+        this.table[usize::from(b'"')] |= STRING_END;
+        this.table[usize::from(b'\\')] |= STRING_END;
         this
     }
 
+    /// No sequence has ended in `state`, so the addition never carries.
     #[inline]
-    fn step(&self, state: u64, byte: u8) -> u64 {
-        // Clearing the ends lets the next sequence start, since its first position follows them.
-        ((state & !self.ends) << 1) | self.table[usize::from(byte)]
+    fn step(&self, state: u64, starts: u64, byte: u8) -> u64 {
+        (state * 2 + starts) & self.table[usize::from(byte)]
+    }
+
+    /// A text starts as after a line break.
+    #[inline]
+    fn initial(&self) -> u64 {
+        self.step(0, self.starts, b'\n')
+    }
+
+    /// How many bytes come before the first trigger, quote or backslash.
+    #[inline]
+    pub fn quiet_length(&self, bytes: &[u8]) -> usize {
+        let (mut state, starts, ends) = (self.initial(), self.starts | STRING_END, self.ends | STRING_END);
+        let is_end = |byte: &u8| {
+            state = self.step(state, starts, *byte);
+            state & ends != 0
+        };
+        bytes.iter().position(is_end).unwrap_or(bytes.len())
     }
 
     /// Yields each trigger with the position of the second byte of its sequence, which for most is the first
     /// after a boundary.
     #[inline]
     pub fn find(&self, bytes: &[u8]) -> impl Iterator<Item = (Trigger, usize)> {
-        let (mut state, mut ended, mut rest) = (self.initial, 0, bytes.iter());
+        let (mut state, mut rest) = (self.initial(), bytes.iter());
         std::iter::from_fn(move || {
-            while ended == 0 {
-                state = self.step(state, *rest.next()?);
-                ended = !state & self.ends;
+            while state & self.ends == 0 {
+                state = self.step(state, self.starts, *rest.next()?);
             }
-            let trigger = self.ending_at[ended.trailing_zeros() as usize]?;
-            ended &= ended - 1;
+            let position = (state & self.ends).trailing_zeros();
+            state ^= 1 << position;
+            let trigger = self.ending_at[position as usize]?;
             Some((trigger, bytes.len() - rest.len() + 1 - trigger.sequence().len()))
         })
     }

@@ -37,7 +37,7 @@ fn a_masked_number_becomes_a_string_at_any_depth_of_wrapping() {
 fn nesting_hides_nothing_from_the_masker() {
     let masker = masker(&["email"]);
     let deep = format!(r#"{}"jo\u0040example.com"{}"#, "[".repeat(50_000), "]".repeat(50_000));
-    assert_eq!(masker.mask(&deep).hidden["email"], 1);
+    assert_eq!(masker.mask(&deep).text, deep.replace(r"jo\u0040example.com", "[REDACTED:nested]"));
     let wrapped = (0..12).fold("jo@example.com".to_owned(), |inner, _| json!([inner]).to_string());
     assert_eq!(masker.mask(&wrapped).hidden["nested"], 1);
 }
