@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod graphql;
+mod masking_corpus;
 mod openapi;
 mod sign_in;
 mod support;

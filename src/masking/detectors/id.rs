@@ -81,7 +81,7 @@ impl Set {
         !(self & Self::of(id)).is_empty()
     }
 
-    pub fn ids(mut self) -> impl Iterator<Item = Id> {
+    pub fn ids(mut self) -> impl Iterator<Item = Id> + Clone {
         std::iter::from_fn(move || {
             let id = (!self.is_empty()).then(|| Id(self.0.trailing_zeros() as u8))?;
             self.0 &= self.0 - 1;

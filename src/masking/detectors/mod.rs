@@ -78,10 +78,6 @@ pub(super) enum Form {
     Field(Extent),
 }
 
-impl Form {
-    pub const MIN_KEY_LENGTH: usize = 16;
-}
-
 /// How far a field's value goes in plain text, when it has no quotes.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Extent {
@@ -120,8 +116,12 @@ const fn code(name: Str, title: Str, categories: &'static [Category], pattern: S
 }
 
 const fn key(name: Str, title: Str, prefixes: Str, min_length: usize) -> Detector {
-    let row = own(name, title, &[Category::Secrets], &[Trigger::LongWord]);
+    let row = own(name, title, &[Category::Secrets], &[Trigger::Key]);
     Detector { form: Form::Key { prefixes, min_length }, check: checksums::looks_random, ..row }
+}
+
+const fn wallet(name: Str, title: Str, prefixes: Str, min_length: usize) -> Detector {
+    Detector { form: Form::Key { prefixes, min_length }, ..own(name, title, FINANCIAL, &[Trigger::Wallet]) }
 }
 
 const fn field(name: Str, title: Str, categories: &'static [Category], extent: Extent) -> Detector {
@@ -129,6 +129,11 @@ const fn field(name: Str, title: Str, categories: &'static [Category], extent: E
 }
 
 impl Detector {
+    pub(super) fn prefixes(&self) -> impl Iterator<Item = Str> + use<> {
+        let prefixes = if let Form::Key { prefixes, .. } = self.form { prefixes } else { "" };
+        prefixes.split_whitespace()
+    }
+
     const fn words(self, words: Str) -> Self {
         Self { words, ..self }
     }

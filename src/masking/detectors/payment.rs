@@ -3,7 +3,7 @@
 use aws_lc_rs::digest::{SHA256, digest};
 
 use super::Category::{Ccpa, Gdpr, Pci, Phi, Pii};
-use super::{Category, Detector, Extent, FINANCIAL, PERSONAL, code, field, key, own};
+use super::{Category, Detector, Extent, PERSONAL, code, field, own, wallet};
 use crate::masking::scan::Trigger;
 
 const ACCOUNT: &[Category] = &[Pci, Pii, Phi, Gdpr, Ccpa];
@@ -34,10 +34,10 @@ pub const ROWS: &[Detector] = &[
     code("bank_account", "Bank account number", PERSONAL, r"\d{6,18}")
         .words("bank account,account number,account no,acct,checking account,savings account,kontonummer")
         .example("000123456789"),
-    Detector { categories: FINANCIAL, ..key("bitcoin_address", "Bitcoin address", "1 3 bc1", 26) }
+    wallet("bitcoin_address", "Bitcoin address", "1 3 bc1", 26)
         .check(is_bitcoin_address)
         .example("1A1zP1eP5QGefi2DMPTfTL5SLmv7DivfNa"),
-    Detector { categories: FINANCIAL, ..key("ethereum_address", "Ethereum address", "0x", 42) }
+    wallet("ethereum_address", "Ethereum address", "0x", 42)
         .check(|address| address.len() == 42 && address[2..].iter().all(u8::is_ascii_hexdigit))
         .example("0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed"),
 ];

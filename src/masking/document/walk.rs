@@ -117,9 +117,7 @@ impl Pass<'_> {
                     if !ends_value(bytes, at, !frames.is_empty()) {
                         return done;
                     }
-                    if !self
-                        .may_skip(self.masker.scanner.quiet_length(&bytes[start..at]) == at - start, place)
-                    {
+                    if !self.may_skip(at - start < self.masker.scanner.shortest_number, place) {
                         self.number(text, start..at, place, edits);
                     }
                 }

@@ -5,7 +5,7 @@ use crate::masking::detectors::{Id, checksums};
 
 const CARD: Id = Id::named("card");
 const SECURITY_CODE: Id = Id::named("card_security_code");
-const MIN_DIGITS: usize = 12;
+pub(super) const MIN_DIGITS: usize = 12;
 const MAX_DIGITS: usize = 19;
 
 /// Whether some card network issues numbers with this start and length.

@@ -8,6 +8,7 @@ use super::Scan;
 use super::text::Text;
 use crate::masking::detectors::{Id, Set};
 
+pub(super) const MIN_CHARACTERS: usize = 6;
 const MAX_CHARACTERS: usize = 24;
 /// Letters that stand apart from a code's digits, as in `AB 12 34 56 C`.
 const MAX_LOOSE_LETTERS: usize = 3;

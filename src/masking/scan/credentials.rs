@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::Scan;
-use super::text::is_key_byte;
+use super::text::{Text, is_key_byte};
 use crate::masking::detectors::{Form, Id, Set};
 
 const PRIVATE_KEY: Id = Id::named("private_key");
@@ -15,49 +15,36 @@ const BASIC: Id = Id::named("basic_credentials");
 const MAX_CHECKED_BYTES: usize = 256;
 const MAX_ARMOR_LABEL_BYTES: usize = 48;
 
-/// The prefixes of the chosen API keys, by their first byte.
-pub(super) struct Prefixes([Vec<(&'static str, Id)>; 128]);
+/// The prefixes of the chosen API keys.
+pub(super) struct Prefixes(Vec<(&'static str, Id)>);
 
 impl Prefixes {
     pub fn new(chosen: Set) -> Self {
-        let mut by_first_byte = [const { Vec::new() }; 128];
-        for id in chosen.ids() {
-            if let Form::Key { prefixes, .. } = id.detector().form {
-                for prefix in prefixes.split(' ') {
-                    by_first_byte[usize::from(prefix.as_bytes()[0])].push((prefix, id));
-                }
-            }
-        }
-        Self(by_first_byte)
+        Self(chosen.ids().flat_map(|id| id.detector().prefixes().map(move |prefix| (prefix, id))).collect())
     }
 
-    fn identify(&self, word: &[u8]) -> Option<Id> {
+    fn identify(&self, rest: &[u8]) -> Option<Id> {
         let is_key = |(prefix, id): &&(&str, Id)| {
-            prefix.bytes().zip(word).all(|(expected, byte)| expected == *byte)
-                && matches!(id.detector().form, Form::Key { min_length, .. } if word.len() >= min_length)
-                && (id.detector().check)(&word[..word.len().min(MAX_CHECKED_BYTES)])
+            prefix.bytes().zip(rest).all(|(expected, byte)| expected == *byte) && {
+                let word = &rest[..key_end(Text(&rest[..rest.len().min(MAX_CHECKED_BYTES)]), 0)];
+                matches!(id.detector().form, Form::Key { min_length, .. } if word.len() >= min_length)
+                    && (id.detector().check)(word)
+            }
         };
-        self.0.get(usize::from(*word.first()?))?.iter().find(is_key).map(|(_, id)| *id)
+        self.0.iter().find(is_key).map(|(_, id)| *id)
     }
 }
 
+/// Without the full stop of a sentence.
+fn key_end(text: Text, start: usize) -> usize {
+    text.run_start(text.run_end(start, is_key_byte), |byte| byte == b'.')
+}
+
 impl Scan<'_> {
-    /// A key may start at any part of a long word, as in `old-sk_live_…`, and takes the rest of it.
-    pub(super) fn api_keys(&mut self, word: usize) -> Option<usize> {
+    pub(super) fn api_key(&mut self, start: usize) -> Option<usize> {
         let text = self.text;
-        let end = text.run_start(text.run_end(word, is_key_byte), |byte| byte == b'.');
-        let mut start = match text.before(word, 1) {
-            b'\\' => word + 1,
-            b'%' => word + 2,
-            _ => word,
-        };
-        while start + Form::MIN_KEY_LENGTH <= end {
-            if let Some(id) = self.scanner.prefixes.identify(&text.0[start..end]) {
-                return self.found(id, start..end);
-            }
-            start = text.run_end(start, |byte| byte.is_ascii_alphanumeric()) + 1;
-        }
-        None
+        let id = text.starts_word(start).then(|| self.scanner.prefixes.identify(&text.0[start..]))??;
+        self.found(id, start..key_end(text, start))
     }
 
     /// `Bearer …` and `Basic …`, where what follows is not the next word of a sentence.

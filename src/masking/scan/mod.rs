@@ -43,6 +43,8 @@ pub(super) struct Scanner {
     codes: Set,
     /// Those of the chosen that have the form [`Form::Field`].
     fields: Set,
+    /// A JSON number with fewer characters holds nothing that is chosen.
+    pub shortest_number: usize,
     triggers: Triggers,
     vocabulary: Vocabulary,
     key_endings: KeyEndings,
@@ -66,11 +68,13 @@ struct Scan<'a> {
 impl Scanner {
     pub fn new(chosen: Set, has_own_fields: bool) -> Self {
         let triggers = chosen.ids().flat_map(|id| id.detector().triggers).copied();
+        let has_short_numbers = triggers.clone().any(|trigger| trigger == Trigger::Number);
         let fields = chosen & Set::matching(|detector| matches!(detector.form, Form::Field(_)));
         Self {
             chosen,
             codes: chosen & Set::matching(|detector| matches!(detector.form, Form::Code { .. })),
             fields,
+            shortest_number: if has_short_numbers { code::MIN_CHARACTERS } else { card::MIN_DIGITS },
             triggers: Triggers::new(triggers.chain(has_own_fields.then_some(Trigger::Assignment))),
             vocabulary: Vocabulary::new(chosen),
             key_endings: KeyEndings::new(fields),
@@ -121,7 +125,8 @@ impl Scan<'_> {
             Trigger::At => self.url_password(at - 1).or_else(|| self.email(at - 1..at)),
             Trigger::EncodedAt => self.email(at - 1..at + 2),
             Trigger::Number => self.number(at),
-            Trigger::LongWord => self.api_keys(at),
+            Trigger::Key => self.api_key(at - 1),
+            Trigger::Wallet => self.api_key(at),
             Trigger::Assignment => self.assignment(at),
             Trigger::HexColon => self.hex_address(at),
             Trigger::SecurityCode => self.security_code(at - 1),

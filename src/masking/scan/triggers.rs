@@ -1,7 +1,15 @@
 //! The one pass over every byte. It matches a few short sequences of byte classes at once, with one table
 //! look-up a byte (the Shift-And algorithm), and only where one of them ends is the text looked at closely.
 
+use std::sync::LazyLock;
+
 use super::text::{is_key_byte, is_word_byte};
+use crate::masking::detectors::DETECTORS;
+
+static KEY_PREFIXES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let keys = DETECTORS.iter().filter(|detector| detector.triggers == [Trigger::Key]);
+    keys.flat_map(|detector| detector.prefixes()).collect()
+});
 
 /// A sequence of one quote or backslash.
 const STRING_END: u64 = 1 << 63;
@@ -12,10 +20,11 @@ pub enum Trigger {
     Iban,
     At,
     EncodedAt,
-    /// The start of a run of digits, in something of six characters or more.
+    /// The start of a run of digits, in something of five characters or more.
     Number,
-    /// The start of a long run of the characters that API keys are made of.
-    LongWord,
+    /// Three bytes that could start an API key, and more that could go on with one.
+    Key,
+    Wallet,
     /// A name followed by `:` or `=`.
     Assignment,
     HexColon,
@@ -36,7 +45,8 @@ impl Trigger {
             Self::At => b"@",
             Self::EncodedAt => b"%40",
             Self::Number => b"!9nnnn",
-            Self::LongWord => b"~kkkkkkkkkkkkkk",
+            Self::Key => b"123kkkkkkk",
+            Self::Wallet => b"^Wxxxxxx",
             Self::Assignment => b"l=",
             Self::HexColon => b"h:h",
             Self::SecurityCode => b"CVZ",
@@ -57,7 +67,9 @@ fn is_in_class(class: u8, byte: u8) -> bool {
         b'w' => byte.is_ascii_alphanumeric() || byte == b' ',
         b'n' => byte.is_ascii_alphanumeric() || b" -./()\xc2\xa0".contains(&byte),
         b'k' => is_key_byte(byte),
-        b'~' => !is_key_byte(byte),
+        b'1'..=b'3' => KEY_PREFIXES.iter().any(|prefix| prefix.as_bytes()[usize::from(class - b'1')] == byte),
+        b'W' => b"013b".contains(&byte),
+        b'x' => byte.is_ascii_alphanumeric(),
         b'l' => is_word_byte(byte) || b"\"' 12".contains(&byte),
         b'=' => b":=".contains(&byte),
         b'h' => byte.is_ascii_hexdigit() || byte == b':',
