@@ -1,0 +1,105 @@
+//! Measures Toolgate beside nginx as a plain proxy, and beside any other running gateway.
+//!
+//! ```text
+//! cargo run --release --example benchmark
+//! ```
+//!
+//! It needs Linux, two cores, nginx and taskset. The server under test gets one core; the load and the
+//! upstream share another. All traffic stays on loopback, and every reply is checked.
+
+mod calls;
+mod fixtures;
+mod guards;
+mod imports;
+mod load;
+mod process;
+mod report;
+mod servers;
+mod upstream;
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::ensure;
+use clap::Parser;
+
+use self::fixtures::Issuer;
+
+#[derive(Parser)]
+pub struct Options {
+    /// Rounds of each measurement. Rounds of all servers alternate, and the median counts
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=50))]
+    rounds: u32,
+    /// The length of a round
+    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u64).range(1..=60))]
+    seconds: u64,
+    /// Only the parts whose title contains this
+    #[arg(long, default_value = "")]
+    only: String,
+    /// The executable to measure [default: a release build of this checkout]
+    #[arg(long)]
+    toolgate: Option<PathBuf>,
+    /// Descriptions whose import is timed, besides generated ones
+    #[arg(long = "import", value_name = "FILE")]
+    imports: Vec<PathBuf>,
+    /// Where the upstream listens. It serves /openapi.json, /jwks.json and /mcp for a peer's config
+    #[arg(long, default_value = "127.0.0.1:0")]
+    upstream: SocketAddr,
+    #[command(flatten)]
+    peer: Option<Peer>,
+    /// Write the upstream's description to this file, for a peer's config, and stop
+    #[arg(long, value_name = "FILE")]
+    write_description: Option<PathBuf>,
+}
+
+/// Another gateway, already running on loopback with the upstream's tools, unprefixed.
+#[derive(clap::Args)]
+#[group(requires_all = ["address", "pid"])]
+pub struct Peer {
+    /// Another gateway's address; its endpoint is /mcp
+    #[arg(long = "peer", required = false)]
+    address: SocketAddr,
+    /// Its process id
+    #[arg(long = "peer-pid", required = false)]
+    pid: u32,
+    /// A token that it accepts [default: the benchmark's own, signed with the keys at /jwks.json]
+    #[arg(long = "peer-token")]
+    token: Option<String>,
+}
+
+/// What every part of the benchmark works with.
+pub struct Bench {
+    options: Options,
+    executable: PathBuf,
+    issuer: Issuer,
+    upstream: SocketAddr,
+}
+
+impl Bench {
+    fn wants(&self, title: &str) -> bool {
+        title.contains(&self.options.only)
+    }
+
+    fn round(&self) -> Duration {
+        Duration::from_secs(self.options.seconds)
+    }
+}
+
+#[actix_web::main]
+async fn main() -> anyhow::Result<()> {
+    let options = Options::parse();
+    if let Some(file) = &options.write_description {
+        return Ok(std::fs::write(file, fixtures::description(calls::TOOLS).to_string())?);
+    }
+    let mut addresses = options.peer.iter().map(|peer| peer.address).chain([options.upstream]);
+    ensure!(addresses.all(|address| address.ip().is_loopback()), "the benchmark sends load to loopback only");
+    let executable = options.toolgate.clone().map_or_else(process::build_toolgate, Ok)?;
+    process::pin(std::process::id(), process::LOAD_CORE)?;
+    let issuer = Issuer::new()?;
+    let upstream = upstream::start(options.upstream, issuer.jwks.clone())?;
+    let bench = Bench { options, executable, issuer, upstream };
+
+    calls::run(&bench).await?;
+    imports::run(&bench).await
+}

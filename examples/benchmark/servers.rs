@@ -1,0 +1,147 @@
+//! Starts the servers that are measured.
+
+use std::net::{SocketAddr, TcpListener};
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail, ensure};
+use tempfile::TempDir;
+
+use crate::Bench;
+use crate::fixtures::{self, AUDIENCE, ISSUER};
+use crate::load::Exchange;
+use crate::process::Pinned;
+
+const START_TIMEOUT: Duration = Duration::from_secs(60);
+/// Everything but the address and the resources is a default.
+const SERVE: [&str; 3] = ["serve", "--config", "toolgate.toml"];
+
+pub struct Server {
+    pub process: Pinned,
+    pub address: SocketAddr,
+    folder: TempDir,
+}
+
+impl Server {
+    /// A plain proxy, with keep-alive on both sides and no log.
+    pub async fn nginx(upstream: SocketAddr) -> anyhow::Result<Self> {
+        let (folder, address) = (TempDir::new()?, free_address()?);
+        let temporary: String = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+            .map(|kind| format!("{kind}_temp_path .;"))
+            .concat();
+        let config = format!(
+            "daemon off; master_process off; pid pid; error_log stderr; events {{}}
+             http {{
+                 access_log off; keepalive_requests 1000000000; {temporary}
+                 upstream api {{ server {upstream}; keepalive 64; keepalive_requests 1000000000; }}
+                 server {{
+                     listen {address};
+                     location / {{
+                         proxy_pass http://api; proxy_http_version 1.1; proxy_set_header Connection ''; proxy_buffers 8 64k;
+                     }}
+                 }}
+             }}"
+        );
+        std::fs::write(folder.path().join("nginx.conf"), config)?;
+        let nginx =
+            Some(Path::new("/usr/sbin/nginx")).filter(|path| path.exists()).unwrap_or(Path::new("nginx"));
+        let process = Pinned::spawn(nginx, &["-p", ".", "-e", "stderr", "-c", "nginx.conf"], folder.path())?;
+        let mut server = Self { process, address, folder };
+        server.first_answer(&Exchange::http("GET /orders/1", "", "")).await.context("nginx did not start")?;
+        Ok(server)
+    }
+
+    /// Toolgate with `tools` REST tools and one MCP tool. `sign_in` is how it signs in to both upstreams.
+    pub async fn toolgate(bench: &Bench, tools: usize, sign_in: &str) -> anyhow::Result<Self> {
+        let (folder, address, upstream) = (TempDir::new()?, free_address()?, bench.upstream);
+        let config = format!(
+            r#"listen = "{address}"
+               data_dir = "data"
+
+               [[issuers]]
+               issuer = "{ISSUER}"
+               audience = "{AUDIENCE}"
+               jwks_file = "jwks.json"
+               default_roles = ["member"]
+
+               [[resources]]
+               name = "orders"
+               kind = "openapi"
+               base_url = "http://{upstream}"
+               spec = "orders.json"
+               prefix = ""
+               {sign_in}
+
+               [[resources]]
+               name = "search"
+               kind = "mcp"
+               base_url = "http://{upstream}/mcp"
+               prefix = ""
+               {sign_in}
+
+               [[access_rules]]
+               name = "Staff only"
+               tools = ["*"]
+               roles = ["clerk", "manager"]
+
+               [[access_rules]]
+               name = "Managers delete"
+               tools = ["delete*"]
+               roles = ["manager"]"#
+        );
+        std::fs::write(folder.path().join("toolgate.toml"), config)?;
+        std::fs::write(folder.path().join("jwks.json"), bench.issuer.jwks.to_string())?;
+        std::fs::write(folder.path().join("orders.json"), fixtures::description(tools).to_string())?;
+        let mut server =
+            Self { process: Pinned::spawn(&bench.executable, &SERVE, folder.path())?, address, folder };
+        server.first_answer(&Exchange::http("GET /healthz", "", "")).await?;
+        Ok(server)
+    }
+
+    /// Kills Toolgate, and returns the time from starting it again to its answer to `first`.
+    pub async fn restart(&mut self, bench: &Bench, first: &Exchange) -> anyhow::Result<Duration> {
+        self.process.kill();
+        let started = Instant::now();
+        self.process = Pinned::spawn(&bench.executable, &SERVE, self.folder.path())?;
+        self.first_answer(first).await?;
+        Ok(started.elapsed())
+    }
+
+    /// The output of a Toolgate command on this server's data.
+    pub fn command(&self, bench: &Bench, args: &[&str]) -> anyhow::Result<String> {
+        let output = Command::new(&bench.executable)
+            .args(args)
+            .args(&SERVE[1..])
+            .current_dir(self.folder.path())
+            .output()?;
+        ensure!(
+            output.status.success(),
+            "toolgate {args:?} failed: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        Ok(String::from_utf8(output.stdout)?)
+    }
+
+    async fn first_answer(&mut self, exchange: &Exchange) -> anyhow::Result<()> {
+        let started = Instant::now();
+        while !exchange
+            .send_once(self.address)
+            .await
+            .is_ok_and(|(status, body)| exchange.is_answered_by(status, body.as_bytes()))
+        {
+            if self.process.has_ended() || started.elapsed() > START_TIMEOUT {
+                bail!(
+                    "the server did not answer: {}",
+                    std::fs::read_to_string(self.folder.path().join("log"))?
+                );
+            }
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+        Ok(())
+    }
+}
+
+fn free_address() -> std::io::Result<SocketAddr> {
+    TcpListener::bind("127.0.0.1:0")?.local_addr()
+}
