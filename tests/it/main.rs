@@ -4,8 +4,20 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod access;
+mod activities;
+mod arguments;
+mod config;
+mod demo;
+mod forwarding;
 mod graphql;
 mod masking_corpus;
 mod openapi;
+mod pinning;
+mod platform;
+mod resources;
+mod sdk_clients;
 mod sign_in;
+mod storage;
 mod support;
+mod toolsets;

@@ -4,6 +4,7 @@
 
 mod api;
 mod browser;
+pub mod expenses;
 mod mcp;
 pub mod peers;
 mod provider;

@@ -1,0 +1,57 @@
+//! `toolgate demo`, driven by the official Rust SDK's client.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+
+use rmcp::ServiceExt;
+use rmcp::model::CallToolRequestParams;
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use serde_json::{Value, json};
+
+use crate::support::{Setup, http_client};
+
+struct Demo(Child);
+
+impl Drop for Demo {
+    fn drop(&mut self) {
+        self.0.kill().unwrap();
+        self.0.wait().unwrap();
+    }
+}
+
+#[tokio::test]
+async fn the_line_that_the_demo_prints_connects_a_client_to_the_sample_api() {
+    let setup = Setup::new("");
+    let mut command = setup.command(&["demo", "--listen", "127.0.0.1:0"]);
+    let mut demo = Demo(command.env("TMPDIR", setup.path("")).stdout(Stdio::piped()).spawn().unwrap());
+    let mut lines = BufReader::new(demo.0.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let line = lines.find(|line| line.contains("claude mcp add --transport http toolgate")).unwrap();
+    let words: Vec<&str> = line.trim_end_matches('"').split_whitespace().collect();
+    let config = StreamableHttpClientTransportConfig::with_uri(words[6]).auth_header(words[10]);
+
+    let client = ().serve(StreamableHttpClientTransport::with_client(http_client(), config)).await.unwrap();
+    let call = async |name: &'static str, arguments: Value| -> Value {
+        let call =
+            CallToolRequestParams::new(name).with_arguments(serde_json::from_value(arguments).unwrap());
+        serde_json::from_str(&client.call_tool(call).await.unwrap().content[0].as_text().unwrap().text)
+            .unwrap()
+    };
+
+    assert_eq!(client.list_all_tools().await.unwrap().len(), 6);
+    let filed = call(
+        "expenses_createExpense",
+        json!({ "merchant": "Bakery", "amount": 9.5, "category": "meals", "team": "sales" }),
+    )
+    .await;
+    let pending =
+        call("expenses_listExpenses", json!({ "status": "pending", "team": "sales", "category": "meals" }))
+            .await;
+    assert_eq!(pending["expenses"], json!([filed]));
+    assert_eq!(
+        call("expenses_summarizeSpending", json!({ "team": "sales", "category": "meals" })).await["total"],
+        422.3
+    );
+    assert_eq!(call("expenses_deleteExpense", json!({ "id": filed["id"] })).await["code"], "not_found");
+    assert!(!setup.path("data").exists());
+}
