@@ -12,7 +12,7 @@ pub const ROWS: &[Detector] = &[
     code("in_pan", "Indian permanent account number", FINANCIAL, r"[A-Z]{5}\d{4}[A-Z]")
         .words("pan,permanent account")
         .layouts(&["AAAAA9999A"])
-        .checksum(|code| b"ABCFGHJLPT".contains(&code[3]))
+        .checksum(|code| b"ABCFGHJKLPT".contains(&code[3]))
         .example("ACUPA7085R"),
     code("in_voter_id", "Indian voter id", IDENTIFYING, r"[A-Z]{3}\d{7}")
         .words("voter id,epic number")

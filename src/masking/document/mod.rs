@@ -94,7 +94,7 @@ impl<'m> Pass<'m> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn string(&mut self, text: &str, string: Literal, place: Place, edits: &mut Vec<Edit>) {
         if !self.may_skip(string.is_quiet, place) {
             self.mask_string(text, string, place, edits);

@@ -12,33 +12,35 @@ use crate::masking::placeholder;
 const MAX_KEY_BYTES: usize = 64;
 /// Digits and marks after a key's last word, as in `password_2`.
 const MAX_KEY_SUFFIX_BYTES: usize = 4;
-const ENDINGS: usize = 1 << 15;
+const ENDINGS: usize = 4093;
 
-/// How the words of the field detectors end. Every key is asked about, and this turns nearly all away.
-pub(super) struct KeyEndings(Box<[u64; ENDINGS / 64]>);
+/// For each way that a field detector's phrase ends, the length of the shortest that ends so. Every key is asked
+/// about, and this turns nearly all away.
+pub(super) struct KeyEndings(Box<[u8; ENDINGS]>);
 
 impl KeyEndings {
     pub fn new(fields: Set) -> Self {
-        let mut bits = Box::new([0; ENDINGS / 64]);
-        let phrases = fields.ids().flat_map(|id| id.detector().words.split(','));
-        for ending in phrases.filter_map(|phrase| ending(phrase.as_bytes())) {
-            bits[ending / 64] |= 1 << (ending % 64);
+        let mut shortest = Box::new([u8::MAX; ENDINGS]);
+        for phrase in fields.ids().flat_map(|id| id.detector().words.split(',')) {
+            if let Some(ending) = ending(phrase.as_bytes()) {
+                shortest[ending] = shortest[ending].min(phrase.replace(' ', "").len() as u8);
+            }
         }
-        Self(bits)
+        Self(shortest)
     }
 
     #[inline]
     pub fn may_match(&self, key: &[u8]) -> bool {
-        ending(key).is_some_and(|ending| self.0[ending / 64] & (1 << (ending % 64)) != 0)
+        ending(key).is_some_and(|ending| key.len().min(MAX_KEY_BYTES) >= usize::from(self.0[ending]))
     }
 }
 
-/// Five bits of each of the last three letters, which is the same in either case.
+/// A hash of five bits of each of the last three letters, which are the same in either case.
 #[inline]
 fn ending(key: &[u8]) -> Option<usize> {
     let not_letters = key.iter().rev().take(MAX_KEY_SUFFIX_BYTES).take_while(|byte| **byte < b'A').count();
     let letters: &[u8; 3] = key[..key.len() - not_letters].last_chunk()?;
-    Some(letters.iter().fold(0, |ending, letter| ending << 5 | usize::from(letter & 31)))
+    Some(letters.iter().fold(0, |ending, letter| ending << 5 | usize::from(letter & 31)) % ENDINGS)
 }
 
 impl Scan<'_> {

@@ -53,7 +53,8 @@ impl Scan<'_> {
             }
         }
         // No resuming after it: in a row of groups, the true card may start inside a chance one.
-        self.found(CARD, start..longest?).and(None)
+        self.found(CARD, start..longest?);
+        None
     }
 
     fn is_card(&mut self, start: usize, digits: &[u8]) -> bool {

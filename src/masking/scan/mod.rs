@@ -115,6 +115,7 @@ impl Scan<'_> {
         rest.for_each(|found| self.look(found));
     }
 
+    /// Each finder returns the position up to which its trigger need not be followed again.
     fn look(&mut self, (trigger, at): (Trigger, usize)) {
         if at < self.resume[trigger as usize] {
             return;
@@ -140,8 +141,7 @@ impl Scan<'_> {
     fn number(&mut self, digit: usize) -> Option<usize> {
         let is_part = |byte: u8| byte.is_ascii_alphanumeric();
         let is_first = self.text.starts_word(digit);
-        let digits_end = self.text.digits_end(digit);
-        if is_first && self.is_bare_number(digit..digits_end) {
+        if is_first && self.is_bare_number(digit..self.text.digits_end(digit)) {
             return None;
         }
         if is_first && let Some(end) = self.ipv4(digit) {

@@ -134,12 +134,11 @@ impl Scan<'_> {
         // A weaker word must not make a phone of a count, an id or a timestamp, which starts with 1.
         let is_plausible = written.groups > 1
             || (9..=12).contains(&written.digits) && (written.digits, text.at(digit)) != (10, b'1');
+        let is_hinted = || {
+            labels.suggest(PHONE) || self.scanner.vocabulary.of_next_word(text, written.end).suggest(PHONE)
+        };
         let is_phone = labels.named.contains(PHONE)
-            || stands_alone && written.is_unmistakable()
-            || stands_alone && is_plausible && labels.hinted.contains(PHONE)
-            || stands_alone
-                && is_plausible
-                && self.scanner.vocabulary.of_next_word(text, written.end).suggest(PHONE);
+            || stands_alone && (written.is_unmistakable() || is_plausible && is_hinted());
         (is_phone && !labels.vetoed.contains(PHONE)).then(|| self.found(PHONE, written.start..written.end))?
     }
 }

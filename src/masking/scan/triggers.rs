@@ -40,7 +40,7 @@ impl Trigger {
     /// One letter a byte; see [`is_in_class`]. Together they must fit below `STRING_END`.
     const fn sequence(self) -> &'static [u8] {
         match self {
-            Self::Card => b"!9999gg99gggg",
+            Self::Card => b"!9999gc999gcg",
             Self::Iban => b"^AA99w",
             Self::At => b"@",
             Self::EncodedAt => b"%40",
@@ -62,6 +62,8 @@ fn is_in_class(class: u8, byte: u8) -> bool {
         b'9' => byte.is_ascii_digit(),
         b'!' => !byte.is_ascii_digit(),
         b'g' => byte.is_ascii_digit() || b" -.\xc2\xa0".contains(&byte),
+        // A no-break space takes two bytes, and so shifts the groups after it.
+        b'c' => byte.is_ascii_digit() || b"\xc2\xa0".contains(&byte),
         b'A' => byte.is_ascii_alphabetic(),
         b'^' => !byte.is_ascii_alphanumeric(),
         b'w' => byte.is_ascii_alphanumeric() || byte == b' ',

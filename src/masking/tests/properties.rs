@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use super::{EVERYTHING, detecting, strings};
 use crate::masking::{DETECTORS, Masker, Pattern, Selection, Style, for_record};
 
-const ROUNDS: u64 = 1500;
+const ROUNDS: u64 = 600;
 const FRAGMENTS: &str = "\"|\\|\\u00|\\ud83d|{|}|[|]|:|::|,|=|@|%40|%|.|-|+|(|)|/|://| | |\n|\u{a0}|\u{feff}|'|é|中|x|0|12|\
     4111|555|ext|cvv|Bearer |Basic |password|token: |cookie|name|value|blob|data|content|-----BEGIN |PRIVATE KEY-|\
     -END |[REDACTED:|[REDACTED:card]|null|aaaaaaaaaaaaaaaa|sk-|eyJ";

@@ -52,6 +52,7 @@ fn phones_are_known_by_shape_or_by_the_words_around_them() {
             "«+1 (510) 555-0123», «510.555.0123x204», «001-510-555-0123 ext. 7», «+46 (0)8 123 456 78»",
             "«020 7946 0958», «01 23 45 67 89», «(02) 9876 5432», «+15105550123»",
             "Reach me on «467 3395»",
+            "Mobile/8B119 Safari/6533.10.1",
             "«9472 7916» (mobile)",
             "«510-555-0123» 24 hours a day",
             "We sold 467 3395 and 5105550123",
@@ -80,6 +81,7 @@ fn a_match_ends_where_its_value_ends() {
         &[
             "«BE68 5390 0754 7034» FROM «de89370400440532013000» today",
             "«::ffff:192.0.2.1», [«2001:db8::1»]:443, source:«fe80::1».",
+            "IBAN «IR320668849032778940537141» is not in the registry",
             "«10.0.0.1»-«10.0.0.9» and «192.0.2.1»:8080",
             "<«o'neil+x@mail.example.co.uk»>, '«josé@example.es»'. 请联系«jo@example.com»谢谢 ?to=«jo%40example.com»",
         ],
