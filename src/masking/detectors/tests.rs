@@ -50,13 +50,14 @@ fn every_example_is_hidden_after_each_of_its_words_in_prose_and_in_json() {
 
 #[test]
 fn every_example_is_hidden_by_each_of_its_categories() {
+    let any_name = Regex::new(r"\[REDACTED:\w+\]").unwrap();
     let mut rows = 0;
     for category in Category::ALL {
         let masker = masker(&[category.as_str()]);
         for detector in DETECTORS.iter().filter(|detector| detector.categories.contains(category)) {
             let word = detector.words.split(',').next().unwrap();
             let (example, masked) = example(detector);
-            let any_name = Regex::new(r"\[REDACTED:\w+\]").unwrap();
+
             let found = masker.mask(&format!("{word}: {example}")).text.into_owned();
             assert_eq!(any_name.replace(&found, "*"), any_name.replace(&format!("{word}: {masked}"), "*"));
             rows += 1;

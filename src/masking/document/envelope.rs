@@ -60,7 +60,7 @@ impl Pass<'_> {
     pub(super) fn blob(&mut self, base64: &str, is_declared_text: bool, edits: &mut Vec<Edit>) {
         let place = Place { scope: Scope::Data, label: "" };
         let Ok(bytes) = STANDARD_NO_PAD.decode(base64.replace(['\r', '\n', '='], "")) else {
-            return self.plain(base64, place, edits);
+            return self.decoded(base64, place, edits);
         };
         let text = String::from_utf8_lossy(&bytes);
         if matches!(text, Cow::Owned(_)) && !is_declared_text {

@@ -55,7 +55,7 @@ impl Text<'_> {
     #[inline]
     pub fn after_separator(self, position: usize, marks: &[u8]) -> Option<usize> {
         match self.at(position) {
-            byte if byte == b' ' || marks.iter().any(|mark| *mark == byte) => Some(position + 1),
+            byte if byte == b' ' || marks.contains(&byte) => Some(position + 1),
             byte if [byte, self.at(position + 1)] == NO_BREAK_SPACE => Some(position + 2),
             _ => None,
         }

@@ -18,7 +18,7 @@ fn every_part_of_a_result_is_masked() {
                 { "type": "resource", "resource": { "uri": format!("mailto:{email}"), "text": email } },
                 { "type": "resource", "resource": { "blob": STANDARD.encode(format!("to,{email}")) } },
                 { "type": "resource_link", "name": email, "description": email },
-                { "data": email, "type": "future" },
+                { "data": email, "type": "future", "blob": json!([email]).to_string().replace('@', r"\u0040") },
             ],
             "structuredContent": { "type": email, "content": [{ "type": "image", "data": email }] },
             "messages": [{ "role": "user", "content": { "type": "text", "text": email } }],
