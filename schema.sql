@@ -138,6 +138,35 @@ CREATE TABLE recovery_codes (
     PRIMARY KEY (user_id, digest)
 ) STRICT, WITHOUT ROWID;
 
+-- People's own accounts at the resources that have auth = "user_oauth".
+CREATE TABLE connections (
+    resource_id  TEXT NOT NULL REFERENCES entries (id),
+    tenant       TEXT NOT NULL,
+    owner        TEXT NOT NULL, -- a user's id, or an outside token's issuer#subject
+    terms        TEXT NOT NULL, -- a digest of the resource's origin, server and client
+    sealed       BLOB NOT NULL, -- the tokens, and where they are refreshed
+    connected_at INTEGER NOT NULL,
+    PRIMARY KEY (resource_id, tenant, owner)
+) STRICT;
+
+-- The clients that Toolgate has registered for itself at those resources' authorization servers.
+CREATE TABLE upstream_clients (
+    resource_id TEXT PRIMARY KEY REFERENCES entries (id),
+    terms       TEXT NOT NULL, -- JSON: the server, and what it was registered for
+    client_id   TEXT NOT NULL,
+    sealed      BLOB NOT NULL
+) STRICT;
+
+CREATE TRIGGER connections_end_with_their_resource AFTER UPDATE OF deleted_at ON entries
+WHEN new.deleted_at IS NOT NULL BEGIN
+    DELETE FROM connections WHERE resource_id = new.id;
+    DELETE FROM upstream_clients WHERE resource_id = new.id;
+END;
+
+CREATE TRIGGER connections_end_with_their_user AFTER DELETE ON users BEGIN
+    DELETE FROM connections WHERE owner = old.id;
+END;
+
 -- database: activities.db
 
 -- What searches filter on. The rows are narrow so that a scan of a million stays quick.

@@ -15,6 +15,7 @@ use crate::identity::accounts::Accounts;
 use crate::mcp::Clients;
 use crate::outbound::Outbound;
 use crate::sources::Sources;
+use crate::sources::credentials::Credentials;
 use crate::sources::import::Importer;
 use crate::store::{DataDir, Store};
 use crate::web::Site;
@@ -26,6 +27,7 @@ pub struct App {
     pub accounts: Accounts,
     pub catalog: Catalog,
     pub activities: Activities,
+    pub credentials: Arc<Credentials>,
     pub sources: Arc<Sources>,
     pub importer: Importer,
     pub gateway: Gateway,
@@ -40,12 +42,15 @@ impl App {
         let activities = Activities::open(dir, settings.activities)?;
         let outbound = Outbound::new(&settings.allowed_networks);
         let catalog = Catalog::new(&store)?;
-        let sources = Arc::new(Sources::new(outbound.clone()));
-        let identity = Identity::new(&store, outbound)?;
+        let site = Site::new(listening_on, settings);
+        let identity = Identity::new(&store, outbound.clone())?;
+        let credentials = Credentials::new(store.clone(), identity.clone(), outbound.clone(), site.url());
+        let sources = Arc::new(Sources::new(outbound, Some(credentials.clone())));
         Ok(Arc::new(Self {
-            site: Site::new(listening_on, settings),
+            site,
             accounts: Accounts::new(identity.directory.clone(), activities.clone()),
             identity,
+            credentials,
             importer: Importer::new(catalog.clone(), sources.clone(), activities.clone()),
             gateway: Gateway::new(catalog.clone(), sources.clone(), activities.clone()),
             mcp_clients: Clients::new(store.sealer()),

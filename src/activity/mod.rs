@@ -35,6 +35,7 @@ text_enum! {
         NotFound = "not_found",
         Denied = "denied",
         InvalidArguments = "invalid_arguments",
+        ConnectionRequired = "connection_required",
         UpstreamError = "upstream_error",
         Unavailable = "unavailable",
         /// The caller left before the answer.

@@ -11,6 +11,7 @@ use super::input::{Body, Patch, PatchOf, Target};
 use super::route::{Context, Route};
 use crate::catalog::{Notes, Resource, ResourceSpec, imports};
 use crate::error::{Error, Result};
+use crate::identity::Owner;
 use crate::identity::Permission::{
     CreateResource, DeleteResource, ImportMcpTools, UpdateResource, ViewCatalog,
 };
@@ -107,6 +108,8 @@ struct ResourceStatus {
     tool_count: usize,
     /// The names of the headers that are stored for it.
     header_names: Vec<String>,
+    /// The `aud` of the tokens that Toolgate issues for it, if it does.
+    audience: Option<String>,
     imported_at: Option<Timestamp>,
     has_pending_changes: bool,
     /// Why the latest look at its tools failed.
@@ -128,6 +131,7 @@ async fn status(context: Context, (): ()) -> Result<ResourceStatus> {
             .filter(|(owner, _)| owner.id == resource.id)
             .count(),
         header_names: resource.headers.keys().cloned().collect(),
+        audience: resource.takes_own_tokens().then(|| resource.own_token_audience()),
         imported_at: last.as_ref().map(|last| last.imported_at),
         has_pending_changes: last.as_ref().is_some_and(|last| last.has_pending),
         problem: app.importer.problem(&resource.id),
@@ -136,7 +140,8 @@ async fn status(context: Context, (): ()) -> Result<ResourceStatus> {
 }
 
 async fn import(context: Context, Body(upload): Body<Upload>) -> Result<ImportReport> {
-    context.app.importer.import(&named(&context).await?, upload, context.author()?).await
+    let asked_by = Some(Owner::of(&context.caller()?.principal));
+    context.app.importer.import(&named(&context).await?, upload, context.author()?, asked_by).await
 }
 
 async fn pending(context: Context, (): ()) -> Result<PendingChanges> {

@@ -5,16 +5,14 @@ use std::time::Duration;
 use http::HeaderMap;
 use url::Url;
 
-use super::ResourceSpec;
+use super::{ResourceSpec, Telltale};
 use crate::error::Result;
 use crate::outbound::Reach;
 use crate::store::entries::Stored;
-use crate::store::{Secret, tenants};
+use crate::store::tenants;
 use crate::time::Timestamp;
 
 const DEFAULT_TIMEOUT_SECONDS: u32 = 60;
-/// Anything shorter is too likely to occur in a reply by chance.
-const MIN_CREDENTIAL_BYTES: usize = 8;
 /// What tells a credential from a header such as `Notion-Version`, whose value replies may rightly hold.
 const CREDENTIAL_WORDS: [&str; 9] =
     ["auth", "key", "token", "secret", "pass", "cookie", "credential", "session", "sign"];
@@ -25,7 +23,7 @@ pub struct Resource {
     pub endpoint: Option<Url>,
     pub header_map: HeaderMap,
     /// The secrets among its headers and environment, as they would show in a reply.
-    pub credentials: Vec<Secret>,
+    pub credentials: Vec<Telltale>,
 }
 
 impl std::ops::Deref for Resource {
@@ -70,16 +68,11 @@ impl Resource {
     }
 }
 
-fn credentials(spec: &ResourceSpec) -> Vec<Secret> {
+fn credentials(spec: &ResourceSpec) -> Vec<Telltale> {
     let is_credential =
         |name: &str| CREDENTIAL_WORDS.iter().any(|word| name.to_ascii_lowercase().contains(word));
     let values = spec.headers.iter().chain(&spec.env).filter(|(name, _)| is_credential(name));
-    // The last word, so that `Bearer abc` is recognised without its scheme; and as some JSON writers escape it.
+    // The last word, so that `Bearer abc` is recognised without its scheme.
     let words = values.filter_map(|(_, value)| value.expose().split_whitespace().next_back());
-    let mut spellings: Vec<String> = words
-        .filter(|word| word.len() >= MIN_CREDENTIAL_BYTES)
-        .flat_map(|word| [word.into(), word.replace('/', r"\/")])
-        .collect();
-    spellings.dedup();
-    spellings.into_iter().map(Secret::new).collect()
+    words.flat_map(Telltale::all_of).collect()
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
-use super::{Definition, Pattern, names, tools};
+use super::{ClientAuth, Definition, Pattern, names, resource_auth, tools};
 use crate::error::{Error, Result};
 use crate::json::Object;
 use crate::outbound::parse_url;
@@ -88,6 +88,30 @@ pub struct ResourceSpec {
     /// Sent with every call. Stored sealed, and never returned.
     #[serde(skip_serializing)]
     pub headers: BTreeMap<String, Secret>,
+    /// The `aud` of its tokens, in place of its URL. For instance admins only. Its status shows the one in force.
+    pub audience: Option<String>,
+    /// The outside authorization server that its tokens come from. The endpoints are discovered.
+    pub issuer: Option<String>,
+    /// Where people sign in, at a server that has no metadata.
+    #[serde(alias = "authorization_url")]
+    pub authorization_url: Option<String>,
+    /// Where tokens come from, at a server that has no metadata.
+    #[serde(alias = "token_url")]
+    pub token_url: Option<String>,
+    /// Who Toolgate is at that server.
+    #[serde(alias = "client_id")]
+    pub client_id: Option<String>,
+    /// Stored sealed, and never returned.
+    #[serde(alias = "client_secret", skip_serializing)]
+    pub client_secret: Option<Secret>,
+    /// The default follows the server's metadata, and without any is `client_secret_post`.
+    #[serde(alias = "client_auth")]
+    pub client_auth: Option<ClientAuth>,
+    /// What Toolgate's own client asks for, or with `user_oauth` what people are asked to grant.
+    pub scopes: Vec<String>,
+    /// More parameters for that server, such as `audience`. An empty `resource` leaves that one out.
+    #[serde(alias = "oauth_parameters")]
+    pub oauth_parameters: BTreeMap<String, String>,
     /// Offers only the operations that change nothing.
     #[serde(alias = "read_only")]
     pub read_only: bool,
@@ -215,6 +239,7 @@ impl Entry for ResourceSpec {
                 format!("Say how Toolgate signs in to this API. {}", Auth::CHOICES),
             ));
         }
+        self.check_auth()?;
         if self.status == Status::Deleted {
             return Err(Error::field("status", "A resource is Active or Inactive until it is deleted."));
         }
@@ -241,6 +266,7 @@ impl Entry for ResourceSpec {
             ("headers".into(), map(&self.headers)),
             ("env".into(), map(&self.env)),
             ("args".into(), args),
+            ("clientSecret".into(), self.client_secret.as_ref().map(Secret::expose).into()),
         ])
     }
 
@@ -251,10 +277,12 @@ impl Entry for ResourceSpec {
             .map(|url| url.origin().ascii_serialization())
             .collect();
         origins.dedup();
+        origins.extend(self.token_destinations());
         origins
     }
 
     fn saved(db: &Db<'_>, resource: &Stored<Self>, previous: Option<&Self>) -> Result<()> {
+        resource_auth::saved(db, resource)?;
         match previous {
             Some(previous) if previous.kind != resource.kind && !resource.declared => {
                 Err(Error::field("kind", "A resource keeps its kind. Register another instead."))

@@ -43,21 +43,21 @@ struct Report<T> {
 }
 
 async fn discover(spec: &str) -> anyhow::Result<Discovery> {
-    let sources = Sources::new(Outbound::new(&[]));
-    let documents_as = async |kind: Kind| {
+    let sources = Sources::new(Outbound::new(&[]), None);
+    let documents_as = |kind: Kind| {
         let resource = ResourceSpec {
             name: spec.to_owned(),
             kind,
             spec: Some(spec.to_owned()),
             ..ResourceSpec::default()
         };
-        Documents::new(sources.own_link(&Arc::new(Resource::unsaved(resource)?)).await?, Upload::default())
+        Documents::new(sources.own_link(&Arc::new(Resource::unsaved(resource)?), None), Upload::default())
     };
-    let mut documents = documents_as(Kind::OpenApi).await?;
+    let mut documents = documents_as(Kind::OpenApi)?;
     if let Some(root) = documents.root()
         && graphql::is_schema(&documents.read(root).await?)
     {
-        documents = documents_as(Kind::Graphql).await?;
+        documents = documents_as(Kind::Graphql)?;
     }
     Ok(sources.discover(&documents).await?)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::access::Admitted;
 use super::arguments::Validated;
-use crate::catalog::{OfferedResource, Resource, Tool};
+use crate::catalog::{OfferedResource, OfferedTool, Resource, Tool};
 use crate::identity::Caller;
 use crate::json::Object;
 
@@ -15,12 +15,14 @@ use crate::json::Object;
 /// ```compile_fail,E0451
 /// use toolgate::gateway::{Action, Permit};
 /// fn forge<'a>(real: &'a Permit<'a>, action: Action<'a>) -> Permit<'a> {
-///     Permit { caller: real.caller(), resource: real.resource(), action }
+///     Permit { caller: real.caller(), resource: real.resource(), offered: None, action }
 /// }
 /// ```
 pub struct Permit<'a> {
     caller: &'a Caller,
     resource: &'a Arc<Resource>,
+    /// None for a request that is about no tool.
+    offered: Option<&'a OfferedTool>,
     action: Action<'a>,
 }
 
@@ -43,6 +45,7 @@ impl<'a> Permit<'a> {
         Self {
             caller: admitted.caller(),
             resource: &offered.resource,
+            offered: Some(offered),
             action: Action::Call { tool: &offered.tool, arguments },
         }
     }
@@ -55,6 +58,7 @@ impl<'a> Permit<'a> {
         Self {
             caller: admitted.caller(),
             resource: &admitted.offered().resource,
+            offered: None,
             action: Action::Relay { method, params },
         }
     }
@@ -65,6 +69,11 @@ impl<'a> Permit<'a> {
 
     pub fn resource(&self) -> &'a Arc<Resource> {
         self.resource
+    }
+
+    /// The scopes that this request needs, and no others.
+    pub fn scopes(&self) -> impl Iterator<Item = &'a str> {
+        self.offered.into_iter().flat_map(OfferedTool::scopes)
     }
 
     pub fn action(&self) -> &Action<'a> {

@@ -3,6 +3,7 @@
 pub mod accounts;
 mod directory;
 mod issuers;
+mod owner;
 mod permission;
 mod principal;
 mod role;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 pub use self::directory::Directory;
 pub use self::issuers::Issuer;
+pub use self::owner::Owner;
 pub use self::permission::Permission;
 pub use self::principal::{Caller, Grants, Principal};
 pub use self::role::Role;

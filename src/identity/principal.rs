@@ -10,7 +10,7 @@ use crate::activity::{Activity, Kind, Via};
 use crate::error::{Error, Result};
 use crate::json::Object;
 use crate::store::entries::Author;
-use crate::store::tenants;
+use crate::store::{Secret, tenants};
 
 #[derive(Clone, Debug, Default)]
 pub struct Principal {
@@ -27,6 +27,8 @@ pub struct Principal {
     pub client_id: Option<String>,
     /// An outside token's claims.
     pub claims: Object,
+    /// The outside token itself, which may go back to its issuer to be exchanged, and nowhere else.
+    pub outside_token: Option<Secret>,
 }
 
 /// What Toolgate's own roles give, and the scopes of an outside token.

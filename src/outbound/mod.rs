@@ -76,16 +76,8 @@ impl Outbound {
     }
 
     /// Sends a request and follows its redirects. The caller bounds the wait.
-    pub async fn send(&self, mut request: Request, mut reach: Reach) -> Result<Response, SendError> {
-        let mut response = self.send_once(request.clone(), reach).await?;
-        for _ in 0..MAX_REDIRECTS {
-            if !redirect::follow(&mut request, &mut reach, response.status(), response.headers()) {
-                break;
-            }
-            let next = self.send_once(request.clone(), reach).await;
-            response = next.map_err(|error| SendError::Broken(format!("after a redirect: {error}")))?;
-        }
-        Ok(response)
+    pub async fn send(&self, request: Request, reach: Reach) -> Result<Response, SendError> {
+        follow_redirects(request, reach, async |request, reach| self.send_once(request, reach).await).await
     }
 
     /// Sends a request and returns its answer, even a redirect.
@@ -101,15 +93,7 @@ impl Outbound {
 
     /// Downloads a document of at most `limit` bytes.
     pub async fn fetch(&self, request: Request, reach: Reach, limit: usize) -> Result<Vec<u8>, SendError> {
-        let download = async {
-            let response = self.send(request, reach).await?;
-            if !response.status().is_success() {
-                return Err(SendError::Broken(format!("the server answered {}", response.status())));
-            }
-            read_body(response, limit).await
-        };
-        let late = |_| SendError::Broken(format!("no answer within {} seconds", FETCH_TIMEOUT.as_secs()));
-        tokio::time::timeout(FETCH_TIMEOUT, download).await.map_err(late)?
+        download(self.send(request, reach), limit).await
     }
 
     fn client(&self, reach: Reach, tls: bool) -> reqwest::Result<&reqwest::Client> {
@@ -127,6 +111,39 @@ impl Outbound {
         let client = if tls { builder } else { builder.tls_certs_only([]) }.build()?;
         Ok(cell.get_or_init(|| client))
     }
+}
+
+/// Has `hop` send a request, and then each one that it is redirected to.
+pub async fn follow_redirects(
+    mut request: Request,
+    mut reach: Reach,
+    mut hop: impl AsyncFnMut(Request, Reach) -> Result<Response, SendError>,
+) -> Result<Response, SendError> {
+    let mut response = hop(request.clone(), reach).await?;
+    for _ in 0..MAX_REDIRECTS {
+        if !redirect::follow(&mut request, &mut reach, response.status(), response.headers()) {
+            break;
+        }
+        let next = hop(request.clone(), reach).await;
+        response = next.map_err(|error| SendError::Broken(format!("after a redirect: {error}")))?;
+    }
+    Ok(response)
+}
+
+/// Waits for `answer`, which must be a success, and reads its body.
+pub async fn download(
+    answer: impl Future<Output = Result<Response, SendError>>,
+    limit: usize,
+) -> Result<Vec<u8>, SendError> {
+    let download = async {
+        let response = answer.await?;
+        if !response.status().is_success() {
+            return Err(SendError::Broken(format!("the server answered {}", response.status())));
+        }
+        read_body(response, limit).await
+    };
+    let late = |_| SendError::Broken(format!("no answer within {} seconds", FETCH_TIMEOUT.as_secs()));
+    tokio::time::timeout(FETCH_TIMEOUT, download).await.map_err(late)?
 }
 
 /// Reads a whole body. `limit` counts bytes after decompression.

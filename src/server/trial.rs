@@ -21,6 +21,7 @@ impl Trial {
         let (target, original) = (copy.clone(), data_dir.to_owned());
         tokio::task::spawn_blocking(move || target.copy_catalog_from(&original)).await??;
         let (app, _) = super::assemble(&copy, &config.settings, config.settings.listen)?;
+        app.credentials.forget_connections().await?;
         super::apply(&app, Some(config)).await?;
         Ok(Self { app, _folder: folder })
     }

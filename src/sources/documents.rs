@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
-use super::Link;
+use super::{Failure, Link};
 use crate::error::{Error, Result};
 use crate::outbound::{self, Reach, Request};
 use crate::store::sha256;
@@ -129,14 +129,16 @@ impl Documents {
 
     async fn download(&self, location: &Url, room: usize) -> Result<Vec<u8>, Problem> {
         let resource = &self.link.resource;
-        let mut request = Request::new(Method::GET, location.clone());
+        let request = Request::new(Method::GET, location.clone());
         let is_here = |url: &Url| url.origin() == location.origin();
-        let named_origin = self.root.iter().chain(&self.operations).chain(&resource.endpoint).any(is_here);
-        if resource.endpoint.as_ref().is_some_and(is_here) {
-            request.headers = resource.header_map.clone();
-        }
-        let reach = if named_origin { resource.reach() } else { Reach::Public };
-        self.link.outbound.fetch(request, reach, room).await.map_err(|error| match error {
+        let downloaded = if resource.endpoint.as_ref().is_some_and(is_here) {
+            self.link.download(request, room).await.map_err(Problem::NoToken)?
+        } else {
+            let named_origin = self.root.iter().chain(&self.operations).any(is_here);
+            let reach = if named_origin { resource.reach() } else { Reach::Public };
+            self.link.outbound.fetch(request, reach, room).await
+        };
+        downloaded.map_err(|error| match error {
             outbound::SendError::TooLarge(_) => Problem::TooLarge,
             error => Problem::Download(error),
         })
@@ -169,6 +171,7 @@ enum Problem {
     NotUploaded,
     File(std::io::Error),
     Download(outbound::SendError),
+    NoToken(Failure),
 }
 
 impl Problem {
@@ -180,6 +183,7 @@ impl Problem {
             )),
             Self::NotUploaded => Error::invalid(format!("{name} is not among the uploaded files.")),
             Self::File(error) => Error::invalid(format!("Cannot read {name}: {error}.")),
+            Self::NoToken(failure) => failure.into(),
             Self::Download(error) => Error::Upstream(format!("Cannot download {name}: {error}.")),
         }
     }

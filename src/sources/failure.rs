@@ -13,6 +13,8 @@ text_enum! {
         /// Unknown and forbidden alike.
         NotFound = "not_found",
         InvalidArguments = "invalid_arguments",
+        /// The person must first connect their own account, at `url`.
+        ConnectionRequired = "connection_required",
         UpstreamError = "upstream_error",
         /// Toolgate itself cannot serve the call at the moment.
         Unavailable = "unavailable",
@@ -53,6 +55,7 @@ impl Failure {
         match self.code {
             Code::NotFound => Outcome::NotFound,
             Code::InvalidArguments => Outcome::InvalidArguments,
+            Code::ConnectionRequired => Outcome::ConnectionRequired,
             Code::UpstreamError => Outcome::UpstreamError,
             Code::Unavailable => Outcome::Unavailable,
         }
@@ -73,6 +76,9 @@ impl From<Error> for Failure {
 /// For when Toolgate's own request failed, as in an import.
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
-        Self::Upstream(failure.error)
+        match failure.code {
+            Code::ConnectionRequired => Self::Conflict(failure.error),
+            _ => Self::Upstream(failure.error),
+        }
     }
 }

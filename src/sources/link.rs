@@ -6,7 +6,8 @@ use http::StatusCode;
 use serde_json::Value;
 
 use super::Failure;
-use crate::catalog::{Auth, Resource};
+use super::credentials::Credential;
+use crate::catalog::{Auth, Resource, Telltale};
 use crate::outbound::{self, Outbound, Request, Response, SendError};
 
 /// After decompression.
@@ -18,32 +19,68 @@ const HIDDEN_CREDENTIAL: &str = "[credential]";
 pub struct Link {
     pub(super) outbound: Outbound,
     pub resource: Arc<Resource>,
+    /// None if the resource takes no token.
+    credential: Option<Arc<Credential>>,
 }
 
 impl Link {
-    pub(super) fn new(outbound: Outbound, resource: Arc<Resource>) -> Self {
-        Self { outbound, resource }
+    pub(super) fn new(outbound: Outbound, resource: Arc<Resource>, credential: Option<Credential>) -> Self {
+        Self { outbound, resource, credential: credential.map(Arc::new) }
     }
 
     /// The secrets that the resource is sent, which must not come back to a caller.
-    pub fn credentials(&self) -> impl Iterator<Item = &str> {
-        self.resource.credentials.iter().map(|credential| credential.expose())
+    pub fn credentials(&self) -> impl Iterator<Item = Telltale> {
+        let tokens = self.credential.iter().flat_map(|credential| credential.telltales());
+        self.resource.credentials.iter().cloned().chain(tokens)
     }
 
     pub fn hide_credentials(&self, text: &mut String) {
         for credential in self.credentials() {
-            if memchr::memmem::find(text.as_bytes(), credential.as_bytes()).is_some() {
-                *text = text.replace(credential, HIDDEN_CREDENTIAL);
+            if credential.is_in(text) {
+                *text = text.replace(credential.expose(), HIDDEN_CREDENTIAL);
             }
         }
     }
 
     /// Sends a request with the resource's credential, which replaces any header of the same name.
-    pub(super) async fn send(&self, mut request: Request) -> Result<Response, Failure> {
+    pub(super) async fn send(&self, request: Request) -> Result<Response, Failure> {
+        let request = self.with_headers(request);
+        let sent = match &self.credential {
+            Some(credential) => credential.send(request).await?,
+            None => self.outbound.send(request, self.resource.reach()).await,
+        };
+        sent.map_err(|error| self.failure(error))
+    }
+
+    /// Downloads a document on the resource's own origin. It may be public, so where there is no token, or
+    /// the token is refused, it is asked for without one. The outer error is for want of a token.
+    pub(super) async fn download(
+        &self,
+        request: Request,
+        limit: usize,
+    ) -> Result<Result<Vec<u8>, SendError>, Failure> {
+        let (request, mut lack) = (self.with_headers(request), None);
+        let answer = async {
+            if let Some(credential) = &self.credential {
+                match credential.send(request.clone()).await {
+                    Ok(Ok(response)) if matches!(response.status().as_u16(), 401 | 403) => {}
+                    Ok(sent) => return sent,
+                    Err(failure) => lack = Some(failure),
+                }
+            }
+            self.outbound.send(request, self.resource.reach()).await
+        };
+        match (outbound::download(answer, limit).await, lack) {
+            (Err(SendError::Broken(_)), Some(lack)) => Err(lack),
+            (downloaded, _) => Ok(downloaded),
+        }
+    }
+
+    fn with_headers(&self, mut request: Request) -> Request {
         for (name, value) in &self.resource.header_map {
             request.headers.insert(name, value.clone());
         }
-        self.outbound.send(request, self.resource.reach()).await.map_err(|error| self.failure(error))
+        request
     }
 
     pub(super) async fn read_body(&self, response: Response) -> Result<Vec<u8>, Failure> {

@@ -1,5 +1,6 @@
 //! How each kind of resource is imported and called.
 
+pub mod credentials;
 mod documents;
 mod failure;
 pub mod graphql;
@@ -12,37 +13,68 @@ pub mod platform;
 
 use std::sync::Arc;
 
+use self::credentials::{Credential, Credentials, Delegation, Subject, TokenRequest};
 pub use self::documents::{Documents, MAX_DESCRIPTION_BYTES, Upload};
 pub use self::failure::{Code, Failure};
 pub use self::link::{Link, MAX_REPLY_BYTES};
 pub use self::mcp::Peer;
 pub use self::output::Output;
 use crate::catalog::operation::Operation;
-use crate::catalog::{Discovery, Kind, Resource};
+use crate::catalog::{Auth, Discovery, Kind, Resource};
 use crate::error::Result;
 // The one import from a layer above: it is what keeps anything but the pipeline from forwarding a call.
 use crate::gateway::{Action, Permit};
+use crate::identity::Owner;
 use crate::outbound::Outbound;
 
 pub struct Sources {
     outbound: Outbound,
+    /// None where there is no server, and so no token is sent.
+    credentials: Option<Arc<Credentials>>,
     pub mcp: mcp::Upstreams,
     pub platform: platform::Platform,
 }
 
 impl Sources {
-    pub fn new(outbound: Outbound) -> Self {
-        Self { outbound, mcp: mcp::Upstreams::default(), platform: platform::Platform::default() }
+    pub fn new(outbound: Outbound, credentials: Option<Arc<Credentials>>) -> Self {
+        Self {
+            outbound,
+            credentials,
+            mcp: mcp::Upstreams::default(),
+            platform: platform::Platform::default(),
+        }
     }
 
-    /// The way to a resource for Toolgate's own requests, such as for its description.
-    pub async fn own_link(&self, resource: &Arc<Resource>) -> Result<Link> {
-        Ok(Link::new(self.outbound.clone(), resource.clone()))
+    /// The way to a resource for Toolgate's own requests, such as for its description. Where people use their
+    /// own accounts, it is that of `reader`. No token is fetched until one is to be sent.
+    pub fn own_link(&self, resource: &Arc<Resource>, reader: Option<Owner>) -> Link {
+        let subject = match resource.auth() {
+            Auth::None => None,
+            Auth::Exchange | Auth::ClientCredentials => Some(Subject::Toolgate),
+            Auth::UserOauth => Some(Subject::Account(reader)),
+        };
+        Link::new(self.outbound.clone(), resource.clone(), self.credential(resource, subject))
     }
 
     /// The way to a resource for one permitted call, with the credential that goes with it.
     pub async fn link(&self, permit: &Permit<'_>) -> Result<Link, Failure> {
-        Ok(Link::new(self.outbound.clone(), permit.resource().clone()))
+        let (resource, user) = (permit.resource(), &permit.caller().principal);
+        let subject = match resource.auth() {
+            Auth::None => None,
+            Auth::Exchange => Some(Subject::User(Delegation::to_client(user, permit.scopes()))),
+            Auth::ClientCredentials => Some(Subject::Toolgate),
+            Auth::UserOauth => Some(Subject::Account(Some(Owner::of(user)))),
+        };
+        let credential = self.credential(resource, subject);
+        if let Some(credential) = &credential {
+            credential.prepare().await?;
+        }
+        Ok(Link::new(self.outbound.clone(), resource.clone(), credential))
+    }
+
+    fn credential(&self, resource: &Arc<Resource>, subject: Option<Subject>) -> Option<Credential> {
+        let request = subject.map(|subject| TokenRequest::new(resource.clone(), subject))?;
+        Some(Credential::new(self.credentials.clone()?, request))
     }
 
     /// Finds out which tools the resource of `documents` has.

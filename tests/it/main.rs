@@ -21,3 +21,4 @@ mod sign_in;
 mod storage;
 mod support;
 mod toolsets;
+mod upstreams;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 pub use self::plan::{Changes, FieldChange, Plan, ToolDiff};
 use super::{Discovery, Notes};
 use crate::error::Result;
+use crate::identity::Owner;
 use crate::store::{Db, Json};
 use crate::time::Timestamp;
 
@@ -22,6 +23,8 @@ pub struct Inputs {
     pub reader: String,
     /// The digest of each document, by URL.
     pub documents: BTreeMap<String, String>,
+    /// Who asked for it. Where people use their own accounts, the resource is watched through theirs.
+    pub asked_by: Option<Owner>,
 }
 
 pub struct LastImport {

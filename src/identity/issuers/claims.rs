@@ -13,9 +13,14 @@ use crate::error::Result;
 use crate::identity::{Directory, Principal};
 use crate::json::Object;
 use crate::store::entries::Stored;
-use crate::store::tenants;
+use crate::store::{Secret, tenants};
 
-pub(super) fn principal(directory: &Directory, issuer: &Stored<Issuer>, claims: Object) -> Result<Principal> {
+pub(super) fn principal(
+    directory: &Directory,
+    issuer: &Stored<Issuer>,
+    token: &str,
+    claims: Object,
+) -> Result<Principal> {
     let text = |name: &str| find(&claims, name).and_then(Value::as_str);
     let subject = text("sub").filter(|subject| !subject.is_empty()).ok_or_else(|| refused("names nobody"))?;
     let tenant = match (issuer.tenant.as_str(), text(&issuer.claims.tenant)) {
@@ -40,6 +45,7 @@ pub(super) fn principal(directory: &Directory, issuer: &Stored<Issuer>, claims: 
         claimed_permissions: words(find(&claims, &issuer.claims.permissions)),
         client_id: text("client_id").or_else(|| text("azp")).map(str::to_owned),
         claims,
+        outside_token: Some(Secret::new(token)),
     })
 }
 

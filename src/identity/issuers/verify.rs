@@ -42,7 +42,7 @@ pub async fn verify(directory: &Directory, outbound: &Outbound, token: &str) -> 
             Ok(verified) => {
                 return Ok(Bearer {
                     expires_at: expiry(&verified.claims)?,
-                    principal: Arc::new(claims::principal(directory, &issuer.entry, verified.claims)?),
+                    principal: Arc::new(claims::principal(directory, &issuer.entry, token, verified.claims)?),
                     api: issuer.entry.api,
                 });
             }

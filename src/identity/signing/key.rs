@@ -25,14 +25,14 @@ impl KeyPair {
         Self::from_pkcs8(pair.and_then(|pair| pair.to_pkcs8v1()).context("cannot make a key")?.as_ref())
     }
 
-    pub(super) fn from_pkcs8(der: &[u8]) -> Result<Self> {
+    pub fn from_pkcs8(der: &[u8]) -> Result<Self> {
         let private = EncodingKey::from_ec_der(der);
         let jwk = Jwk::from_encoding_key(&private, ALGORITHM).context("cannot read a signing key")?;
         let thumbprint = jwk.thumbprint(ThumbprintHash::SHA256).context("cannot name a signing key")?;
         Ok(Self { private, jwk, thumbprint })
     }
 
-    pub(super) fn pkcs8(&self) -> &[u8] {
+    pub fn pkcs8(&self) -> &[u8] {
         self.private.as_bytes()
     }
 

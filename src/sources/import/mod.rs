@@ -21,6 +21,7 @@ use crate::activity::{Activities, Activity, Via};
 use crate::catalog::imports::{self, Changes, Inputs, Pending, Plan};
 use crate::catalog::{Catalog, Notes, Resource, ResourceSpec, Status};
 use crate::error::{Error, Result};
+use crate::identity::Owner;
 use crate::store::entries::{self, Author, Stored};
 use crate::store::{Db, sha256};
 
@@ -56,9 +57,10 @@ impl Importer {
         resource: &Arc<Resource>,
         upload: Upload,
         author: Author,
+        asked_by: Option<Owner>,
     ) -> Result<ImportReport> {
         author.check_owns(resource)?;
-        let found = self.look(resource, upload).await?;
+        let found = self.look(resource, upload, asked_by).await?;
         let resource = resource.clone();
         self.catalog.change(move |db| apply(db, &author, &unchanged(db, &resource)?, found)).await
     }
@@ -67,11 +69,16 @@ impl Importer {
         self.problems.lock().get(resource_id).cloned()
     }
 
-    async fn look(&self, resource: &Arc<Resource>, upload: Upload) -> Result<Pending> {
+    async fn look(
+        &self,
+        resource: &Arc<Resource>,
+        upload: Upload,
+        asked_by: Option<Owner>,
+    ) -> Result<Pending> {
         if resource.status != Status::Active {
             return Err(Error::Conflict("Tools can be imported only from an Active resource.".into()));
         }
-        let found = self.discover(resource, upload).await;
+        let found = self.discover(resource, upload, asked_by).await;
         match &found {
             Ok(_) => self.problems.lock().remove(&resource.id),
             Err(error) => self.problems.lock().insert(resource.id.clone(), error.public_message()),
@@ -79,8 +86,13 @@ impl Importer {
         found
     }
 
-    async fn discover(&self, resource: &Arc<Resource>, upload: Upload) -> Result<Pending> {
-        let documents = Documents::new(self.sources.own_link(resource).await?, upload)?;
+    async fn discover(
+        &self,
+        resource: &Arc<Resource>,
+        upload: Upload,
+        asked_by: Option<Owner>,
+    ) -> Result<Pending> {
+        let documents = Documents::new(self.sources.own_link(resource, asked_by.clone()), upload)?;
         let discovery = self.sources.discover(&documents).await?;
         if discovery.tools.len() > MAX_TOOLS {
             return Err(Error::TooLarge(format!("A resource has at most {MAX_TOOLS} tools.")));
@@ -89,6 +101,7 @@ impl Importer {
             settings: settings_digest(resource),
             reader: READER.into(),
             documents: documents.digests(),
+            asked_by,
         };
         Ok(Pending { discovery, inputs })
     }

@@ -10,6 +10,7 @@ use crate::activity::Via;
 use crate::catalog::imports::{self, Changes, Pending, Plan, ToolDiff};
 use crate::catalog::{Resource, ResourceSpec, SyncMode};
 use crate::error::{Error, Result};
+use crate::identity::Owner;
 use crate::sources::Upload;
 use crate::store::entries::{self, Author, Stored};
 use crate::store::{Db, sha256};
@@ -31,8 +32,8 @@ enum Noticed {
 
 impl Importer {
     /// Looks at the resource, and holds or follows whatever has changed there.
-    pub async fn check(&self, resource: &Arc<Resource>) -> Result<()> {
-        let found = self.look(resource, Upload::default()).await?;
+    pub async fn check(&self, resource: &Arc<Resource>, asked_by: Option<Owner>) -> Result<()> {
+        let found = self.look(resource, Upload::default(), asked_by).await?;
         let looked_at = resource.clone();
         match self.catalog.change(move |db| notice(db, &unchanged(db, &looked_at)?, found)).await? {
             Noticed::Nothing => Ok(()),

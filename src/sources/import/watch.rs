@@ -52,10 +52,11 @@ impl Importer {
     /// Returns whether it imported. What the config file says counts as asked for.
     pub async fn import_if_outdated(&self, resource: &Arc<Resource>) -> Result<bool> {
         let last = self.last(resource).await?;
+        let asked_by = last.as_ref().and_then(|last| last.inputs.asked_by.clone());
         if !resource.declared || resource.status != Status::Active || self.is_current(resource, last).await? {
             return Ok(false);
         }
-        let report = self.import(resource, Upload::default(), Author::ConfigFile).await?;
+        let report = self.import(resource, Upload::default(), Author::ConfigFile, asked_by).await?;
         for skipped in &report.notes.skipped {
             tracing::warn!("{}: {} is left out. {}", resource.name, skipped.operation, skipped.reason);
         }
@@ -85,7 +86,7 @@ impl Importer {
         if inputs.settings != settings_digest(resource) || !same_reader || resource.kind == Kind::Platform {
             return Ok(false);
         }
-        let documents = Documents::new(self.sources.own_link(resource).await?, Upload::default())?;
+        let documents = Documents::new(self.sources.own_link(resource, None), Upload::default())?;
         let files = inputs.documents.iter().filter(|(location, _)| location.starts_with("file:"));
         for location in files.clone().filter_map(|(location, _)| Url::parse(location).ok()) {
             // One that cannot be read has no digest, which is a difference too.
@@ -102,7 +103,7 @@ impl Importer {
         let was_uploaded =
             |last: &LastImport| last.inputs.documents.keys().any(|location| location.starts_with("upload:"));
         match self.last(resource).await? {
-            Some(last) if !was_uploaded(&last) => self.check(resource).await,
+            Some(last) if !was_uploaded(&last) => self.check(resource, last.inputs.asked_by).await,
             _ => Ok(()),
         }
     }

@@ -160,7 +160,9 @@ async fn read_log(log: ChildStderr, link: Link) -> String {
 /// Any argument or variable may be a key, unless it is too short to be one.
 fn without_secrets(link: &Link, text: String) -> String {
     let given = link.resource.args.iter().chain(link.resource.env.values()).map(|given| given.expose());
-    let secrets = link.credentials().chain(given).filter(|secret| secret.len() >= MIN_SECRET_BYTES);
+    let words: Vec<_> = link.credentials().collect();
+    let secrets =
+        words.iter().map(|word| word.expose()).chain(given).filter(|secret| secret.len() >= MIN_SECRET_BYTES);
     let text = secrets.fold(text, |text, secret| text.replace(secret, "[hidden]"));
     crate::masking::for_record(&text, MAX_LOG_LINE_BYTES).0
 }
