@@ -19,7 +19,7 @@ pub(super) struct Token {
 pub fn issue(db: &Db<'_>, user_id: &str, api: bool, lifetime: Duration) -> Result<Secret> {
     let token = format!("{PREFIX}{}", Secret::random().expose());
     let now = Timestamp::now();
-    let insert = "INSERT INTO tokens (id, user_id, name, digest, api, created_at, expires_at) VALUES (?, ?, '', ?, ?, ?, ?, ?)";
+    let insert = "INSERT INTO tokens (id, user_id, name, digest, api, created_at, expires_at) VALUES (?, ?, '', ?, ?, ?, ?)";
     db.execute(insert, (new_id(), user_id, sha256(&token), api, now, now + lifetime))?;
     Ok(Secret::new(token))
 }
