@@ -1,6 +1,7 @@
 //! The REST API: one table of routes, which serves HTTP, the `platform` resource and the OpenAPI document.
 
 mod activities;
+mod connections;
 mod dispatch;
 mod document;
 mod entries;
@@ -30,6 +31,7 @@ impl Api {
         let routes = [
             instance::routes(),
             resources::routes(),
+            connections::routes(),
             tools::routes(),
             entries::routes::<Toolset>(
                 Permission::ViewCatalog,

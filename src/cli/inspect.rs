@@ -44,20 +44,23 @@ struct Report<T> {
 
 async fn discover(spec: &str) -> anyhow::Result<Discovery> {
     let sources = Sources::new(Outbound::new(&[]), None);
-    let documents_as = |kind: Kind| {
+    let documents_as = async |kind: Kind| {
         let resource = ResourceSpec {
             name: spec.to_owned(),
             kind,
             spec: Some(spec.to_owned()),
             ..ResourceSpec::default()
         };
-        Documents::new(sources.own_link(&Arc::new(Resource::unsaved(resource)?), None), Upload::default())
+        Documents::new(
+            sources.own_link(&Arc::new(Resource::unsaved(resource)?), None).await?,
+            Upload::default(),
+        )
     };
-    let mut documents = documents_as(Kind::OpenApi)?;
+    let mut documents = documents_as(Kind::OpenApi).await?;
     if let Some(root) = documents.root()
         && graphql::is_schema(&documents.read(root).await?)
     {
-        documents = documents_as(Kind::Graphql)?;
+        documents = documents_as(Kind::Graphql).await?;
     }
     Ok(sources.discover(&documents).await?)
 }

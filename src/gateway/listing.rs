@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::{Gateway, access, search};
-use crate::catalog::{OfferedTool, Snapshot, Toolset, ToolsetMode, View};
+use crate::catalog::{Auth, OfferedTool, Resource, Snapshot, Toolset, ToolsetMode, View};
 use crate::error::{Error, Result};
-use crate::identity::Caller;
+use crate::identity::{Caller, Permission};
 use crate::store::entries::Stored;
+use crate::store::tenants::SHARED;
 
 /// A caller before one state of the catalog. It lasts for one request, so a change holds for the next.
 #[derive(Clone)]
@@ -51,6 +52,19 @@ impl Shelf {
     /// The tools that the caller may call, by name.
     pub fn tools(&self) -> impl Iterator<Item = &OfferedTool> {
         self.view().tools.iter().filter(|offered| self.admits(offered))
+    }
+
+    /// The tenant's resources at which people use their own accounts, by name, and whether the caller has a use for each.
+    pub fn personal_resources(&self) -> impl Iterator<Item = (&Arc<Resource>, bool)> {
+        let principal = &self.caller.principal;
+        let is_personal = |resource: &&Arc<Resource>| {
+            resource.auth() == Auth::UserOauth && [&principal.tenant, SHARED].contains(&&*resource.tenant)
+        };
+        self.snapshot.resources.iter().filter(is_personal).map(|resource| {
+            let mut offering =
+                self.servers().map(|it| &it.resource).chain(self.tools().map(|it| &it.resource));
+            (resource, principal.can(Permission::ImportMcpTools) || offering.any(|it| it.id == resource.id))
+        })
     }
 
     /// The JSON of each tool in `tools/list`.

@@ -21,6 +21,7 @@ async fn page(app: &App, request: &HttpRequest, session: &Session) -> Result<Pag
     let values = json!({
         "csrf": session.csrf.token(),
         "user": app.store.read(move |db| crate::identity::users::get(db, &id)).await?,
+        "connections": super::connect::connections(app, session).await?,
         "endpoint": format!("{}/mcp", app.site.url_for(request)),
     });
     Ok(Page::new("account.html", values))

@@ -4,6 +4,7 @@
 //! is cached, and every form is guarded against CSRF.
 
 mod account;
+mod connect;
 mod form;
 mod link;
 mod page;
@@ -55,6 +56,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
         .service(web::resource("/").get(async || redirect(HOME)))
         .service(web::resource("/pages/style.css").get(page::stylesheet))
         .configure(sign_in::routes)
+        .configure(connect::routes)
         .configure(link::routes)
         .configure(account::routes);
 }

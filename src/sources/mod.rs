@@ -47,13 +47,17 @@ impl Sources {
 
     /// The way to a resource for Toolgate's own requests, such as for its description. Where people use their
     /// own accounts, it is that of `reader`. No token is fetched until one is to be sent.
-    pub fn own_link(&self, resource: &Arc<Resource>, reader: Option<Owner>) -> Link {
+    pub async fn own_link(&self, resource: &Arc<Resource>, reader: Option<&Owner>) -> Result<Link> {
+        let reader = match (reader, &self.credentials) {
+            (Some(reader), Some(credentials)) if credentials.is_active(reader).await? => Some(reader.clone()),
+            _ => None,
+        };
         let subject = match resource.auth() {
             Auth::None => None,
             Auth::Exchange | Auth::ClientCredentials => Some(Subject::Toolgate),
             Auth::UserOauth => Some(Subject::Account(reader)),
         };
-        Link::new(self.outbound.clone(), resource.clone(), self.credential(resource, subject))
+        Ok(Link::new(self.outbound.clone(), resource.clone(), self.credential(resource, subject)))
     }
 
     /// The way to a resource for one permitted call, with the credential that goes with it.

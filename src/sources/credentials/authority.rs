@@ -17,6 +17,8 @@ use crate::error::{Error, Result};
 use crate::outbound::{Request, parse_url};
 use crate::time::Timestamp;
 
+pub(super) const PKCE: &str = "S256";
+pub(super) const OFFLINE_ACCESS: &str = "offline_access";
 pub(super) const MAX_KEPT: usize = 1000;
 const KEEP_FOR: Duration = Duration::from_secs(60 * 60);
 
@@ -38,21 +40,17 @@ pub(super) struct Server {
     pub token_endpoint: Url,
     pub registration_endpoint: Option<Url>,
     revocation_endpoint: Option<Url>,
-    /// None if the server was configured, and so is taken at its admin's word.
-    #[serde(default = "none_listed")]
-    pub code_challenge_methods_supported: Option<Vec<String>>,
-    #[serde(default = "none_listed")]
+    code_challenge_methods_supported: Option<Vec<String>>,
     token_endpoint_auth_methods_supported: Option<Vec<String>>,
-    #[serde(default)]
-    scopes_supported: Vec<String>,
+    scopes_supported: Option<Vec<String>>,
     #[serde(default)]
     pub authorization_response_iss_parameter_supported: bool,
     #[serde(default)]
     pub client_id_metadata_document_supported: bool,
 }
 
-fn none_listed() -> Option<Vec<String>> {
-    Some(Vec::new())
+fn lists(listed: &Option<Vec<String>>, name: &str) -> bool {
+    listed.iter().flatten().any(|found| found == name)
 }
 
 /// What a resource says of itself.
@@ -78,6 +76,7 @@ impl Authority {
 }
 
 impl Server {
+    /// Servers that have no metadata mostly document a secret in the body, and ignore PKCE if they lack it.
     fn configured(resource: &Resource, token_url: &str) -> Result<Self> {
         let authorization_url = resource.authorization_url.as_deref();
         Ok(Self {
@@ -88,26 +87,26 @@ impl Server {
             token_endpoint: parse_url("tokenUrl", token_url)?,
             registration_endpoint: None,
             revocation_endpoint: None,
-            code_challenge_methods_supported: None,
-            token_endpoint_auth_methods_supported: None,
-            scopes_supported: Vec::new(),
+            code_challenge_methods_supported: Some(vec![PKCE.into()]),
+            token_endpoint_auth_methods_supported: Some(vec![ClientAuth::Post.to_string()]),
+            scopes_supported: None,
             authorization_response_iss_parameter_supported: false,
             client_id_metadata_document_supported: false,
         })
     }
 
-    /// Metadata that lists no method means Basic. Servers that have no metadata mostly document the body.
+    /// Basic is the default of RFC 8414.
     pub fn client_auth(&self) -> ClientAuth {
-        let is_basic = self.takes(ClientAuth::Basic.as_str()) || !self.takes(ClientAuth::Post.as_str());
-        if is_basic && self.token_endpoint_auth_methods_supported.is_some() {
-            ClientAuth::Basic
-        } else {
-            ClientAuth::Post
-        }
+        let takes = |auth: &ClientAuth| self.takes(auth.as_str());
+        [ClientAuth::Basic, ClientAuth::Post].into_iter().find(takes).unwrap_or(ClientAuth::Basic)
     }
 
-    pub fn takes(&self, method: &str) -> bool {
-        self.token_endpoint_auth_methods_supported.iter().flatten().any(|listed| listed == method)
+    pub fn takes(&self, auth_method: &str) -> bool {
+        lists(&self.token_endpoint_auth_methods_supported, auth_method)
+    }
+
+    pub fn has_pkce(&self) -> bool {
+        lists(&self.code_challenge_methods_supported, PKCE)
     }
 
     /// Plain HTTP is good only on a host that an admin named so.
@@ -156,8 +155,11 @@ impl Credentials {
         let mut scopes = resource.scopes.clone();
         if scopes.is_empty() {
             scopes = protected.scopes_supported;
-            let offline = server.scopes_supported.iter().find(|scope| *scope == "offline_access");
-            scopes.extend(offline.filter(|offline| !scopes.is_empty() && !scopes.contains(offline)).cloned());
+            // By itself it would take the place of the server's default scopes.
+            let lacks_offline = !scopes.is_empty() && !scopes.iter().any(|scope| scope == OFFLINE_ACCESS);
+            if lacks_offline && lists(&server.scopes_supported, OFFLINE_ACCESS) {
+                scopes.push(OFFLINE_ACCESS.into());
+            }
         }
         let target = resource.audience.clone().or(protected.resource).or_else(|| resource.url());
         Ok(Authority { server, target, scopes })

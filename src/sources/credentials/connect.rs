@@ -11,6 +11,7 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::Deserialize;
 use url::Url;
 
+use super::authority::{OFFLINE_ACCESS, PKCE};
 use super::connections::Account;
 use super::endpoint::{TokenEndpoint, quote};
 use super::registration::server_name;
@@ -20,7 +21,7 @@ use crate::catalog::Resource;
 use crate::error::{Error, Result};
 use crate::identity::Owner;
 use crate::sources::{Code, Failure};
-use crate::store::{random_bytes, sha256};
+use crate::store::{Secret, sha256};
 use crate::time::Timestamp;
 
 pub(super) const MAX_ATTEMPTS: usize = 10_000;
@@ -29,10 +30,11 @@ const ATTEMPT_LIFETIME: Duration = Duration::from_secs(15 * 60);
 /// Each person's latest, by the resource's id. One that has expired stays, as a sign that it went wrong.
 pub(super) type Attempts = quick_cache::sync::Cache<(String, Owner), Arc<Attempt>>;
 
-pub(super) struct Attempt {
-    resource: Arc<Resource>,
+pub struct Attempt {
+    pub resource: Arc<Resource>,
+    pub owner: Owner,
     state_digest: [u8; 32],
-    verifier: String,
+    verifier: Secret,
     endpoint: TokenEndpoint,
     issuer: Option<String>,
     /// The server has promised to name itself in its answer (RFC 9207).
@@ -59,8 +61,12 @@ impl Callback {
 }
 
 impl Credentials {
+    pub fn connect_path(&self, resource: &Resource, owner: &Owner) -> String {
+        format!("/connect/{}?for={}", resource.id, self.pseudonym(resource, owner))
+    }
+
     pub(super) fn connect_url(&self, resource: &Resource, owner: &Owner) -> String {
-        format!("{}/connect/{}?for={}", self.site_url, resource.id, self.pseudonym(resource, owner))
+        format!("{}{}", self.site_url, self.connect_path(resource, owner))
     }
 
     /// What stands for a person in their link.
@@ -74,9 +80,12 @@ impl Credentials {
         let url = self.connect_url(resource, owner);
         let signing_in = match owner.outside_issuer() {
             Some(issuer) => {
-                format!("Sign in there through {issuer}; if that is not offered, an admin must add it as a sign-in provider.")
+                format!(
+                    "Sign in there through {issuer}; if that is not offered, an admin must add it as a sign-in provider."
+                )
             }
-            None => "Sign in there as the user whose token this is; if you have no login yet, ask an admin for an invitation."
+            None => "Sign in there as the user whose token this is; if that user has no password yet, \
+                an admin makes a link to set one with `toolgate recover --user NAME`."
                 .to_owned(),
         };
         let message =
@@ -92,20 +101,15 @@ impl Credentials {
             Error::Upstream(format!("The authorization server of {} does not offer {what}.", resource.name))
         };
         let mut url = server.authorization_endpoint.clone().ok_or_else(|| lacks("a sign-in for people"))?;
-        if server
-            .code_challenge_methods_supported
-            .as_ref()
-            .is_some_and(|listed| !listed.iter().any(|method| method == "S256"))
-        {
+        if !server.has_pkce() {
             return Err(lacks("PKCE. An admin who trusts it can set `authorization_url` and `token_url`"));
         }
         let key = (resource.id.clone(), owner.clone());
         let endpoint =
             authority.endpoint(self.client_at(resource, &authority, self.attempts.contains_key(&key)).await?);
-        let random = || BASE64_URL_SAFE_NO_PAD.encode(random_bytes::<32>());
-        let (state, verifier) = (format!("{}.{}", resource.id, random()), random());
+        let (state, verifier) = (format!("{}.{}", resource.id, Secret::random().expose()), Secret::random());
         // OpenID providers ignore `offline_access` unless they are told to ask for consent.
-        let is_offline = authority.scopes.iter().any(|scope| scope == "offline_access");
+        let is_offline = authority.scopes.iter().any(|scope| scope == OFFLINE_ACCESS);
         let prompt =
             if is_offline && !resource.oauth_parameters.contains_key("prompt") { "consent" } else { "" };
         url.query_pairs_mut().extend_pairs(endpoint.parameters(
@@ -116,13 +120,14 @@ impl Credentials {
                 ("redirect_uri", &self.redirect_uri(&server_name(&endpoint.url))),
                 ("scope", &authority.scopes.join(" ")),
                 ("state", &state),
-                ("code_challenge", &BASE64_URL_SAFE_NO_PAD.encode(sha256(&verifier))),
-                ("code_challenge_method", "S256"),
+                ("code_challenge", &BASE64_URL_SAFE_NO_PAD.encode(sha256(verifier.expose()))),
+                ("code_challenge_method", PKCE),
                 ("prompt", prompt),
             ],
         ));
         let attempt = Attempt {
             resource: resource.clone(),
+            owner: owner.clone(),
             state_digest: sha256(state),
             verifier,
             endpoint,
@@ -134,42 +139,43 @@ impl Credentials {
         Ok(url)
     }
 
-    /// `owners` are whom the browser is signed in as, and `server` ends the path that it came back to.
-    /// Returns the one whose account is now connected.
-    pub async fn finish_connecting(
+    /// Ends the attempt that `callback` answers, if one of `owners` started it: those whom the browser is signed in as.
+    pub fn take_attempt(
         &self,
         resource: &Resource,
         owners: &[Owner],
+        callback: &Callback,
+    ) -> Option<Arc<Attempt>> {
+        let is_answered = |attempt: &Arc<Attempt>| attempt.state_digest == sha256(&callback.state);
+        let take =
+            |owner: &Owner| self.attempts.remove_if(&(resource.id.clone(), owner.clone()), is_answered);
+        let (_, attempt) = owners.iter().find_map(take)?;
+        let is_current = attempt.resource.connection_terms() == resource.connection_terms();
+        (is_current && Timestamp::now() < attempt.expires_at).then_some(attempt)
+    }
+
+    /// `server` ends the path that the browser came back to.
+    pub async fn finish_connecting(
+        &self,
+        attempt: &Attempt,
         server: &str,
         callback: &Callback,
-    ) -> Result<Owner> {
-        let take = |owner: &Owner| {
-            let is_answered = |attempt: &Arc<Attempt>| attempt.state_digest == sha256(&callback.state);
-            self.attempts.remove_if(&(resource.id.clone(), owner.clone()), is_answered)
-        };
-        let ((_, owner), attempt) = owners
-            .iter()
-            .find_map(take)
-            .filter(|(_, attempt)| Timestamp::now() < attempt.expires_at)
-            .filter(|(_, attempt)| attempt.resource.connection_terms() == resource.connection_terms())
-            .ok_or_else(|| {
-                Error::Forbidden("This attempt has expired, is over, or was not started by you.".into())
-            })?;
+    ) -> Result<()> {
+        let resource = &attempt.resource;
         attempt.check(server, callback)?;
         let key = dpop::key_for(resource, None)?;
         let grant = [
             ("grant_type", "authorization_code"),
             ("code", &callback.code),
             ("redirect_uri", &self.redirect_uri(server)),
-            ("code_verifier", &attempt.verifier),
+            ("code_verifier", attempt.verifier.expose()),
         ];
         let grant = self.ask_for_token(resource, &attempt.endpoint, &grant, key.as_ref()).await;
         if grant.as_ref().is_err_and(|refusal| refusal.code == "invalid_client") {
             self.forget_client(resource, &attempt.endpoint.client).await?;
         }
-        self.save_account(resource, &owner, Account::new(attempt.endpoint.clone(), grant?, key.as_deref()))
-            .await?;
-        Ok(owner)
+        let account = Account::new(attempt.endpoint.clone(), grant?, key.as_deref());
+        self.save_account(resource, &attempt.owner, account).await
     }
 }
 

@@ -34,6 +34,8 @@ pub struct Connection {
     pub connected_at: Option<Timestamp>,
     /// Where the caller, and nobody else, can connect one.
     pub url: String,
+    /// What stands for the caller in that link.
+    pub pseudonym: String,
 }
 
 /// What is sealed.
@@ -75,7 +77,28 @@ impl Credentials {
             resource: resource.name.clone(),
             connected_at: self.store.read(move |db| row.select(db, "connected_at")).await?,
             url: self.connect_url(resource, owner),
+            pseudonym: self.pseudonym(resource, owner),
         })
+    }
+
+    /// Of `resources`, those that are marked as of use, and those that are connected.
+    pub async fn connections(
+        &self,
+        resources: impl Iterator<Item = (&Arc<Resource>, bool)>,
+        owner: &Owner,
+    ) -> Result<Vec<Connection>> {
+        let mut connections = Vec::new();
+        for (resource, is_of_use) in resources {
+            let connection = self.connection(resource, owner).await?;
+            connections.extend(Some(connection).filter(|found| is_of_use || found.connected_at.is_some()));
+        }
+        Ok(connections)
+    }
+
+    /// False for a user who is disabled or gone. Toolgate cannot tell that of an outside issuer's subject.
+    pub(in crate::sources) async fn is_active(&self, owner: &Owner) -> Result<bool> {
+        let directory = self.identity.directory.current().await?;
+        Ok(owner.outside_issuer().is_some() || directory.principal_of(&owner.id).is_some())
     }
 
     /// The caller holds the owner's turn.
@@ -88,7 +111,7 @@ impl Credentials {
         let name = &resource.name;
         let Some(owner) = owner else {
             let problem = format!("{name} is read through an admin's own account.");
-            let advice = format!("Connect yours at {}/account to import its tools.", self.site_url);
+            let advice = format!("Connect yours at {}/account, then import its tools.", self.site_url);
             return Err(Failure::new(Code::ConnectionRequired, format!("{problem} {advice}")));
         };
         let required = |problem: String| self.connection_required(resource, owner, &problem);

@@ -17,11 +17,11 @@ use serde_json::json;
 pub use self::review::PendingChanges;
 pub use self::watch::Watcher;
 use super::{Documents, Sources, Upload};
-use crate::activity::{Activities, Activity, Via};
+use crate::activity::{self, Activities, Activity};
 use crate::catalog::imports::{self, Changes, Inputs, Pending, Plan};
-use crate::catalog::{Catalog, Notes, Resource, ResourceSpec, Status};
+use crate::catalog::{Catalog, Kind, Notes, Resource, ResourceSpec, Status};
 use crate::error::{Error, Result};
-use crate::identity::Owner;
+use crate::identity::{Caller, Owner};
 use crate::store::entries::{self, Author, Stored};
 use crate::store::{Db, sha256};
 
@@ -65,6 +65,22 @@ impl Importer {
         self.catalog.change(move |db| apply(db, &author, &unchanged(db, &resource)?, found)).await
     }
 
+    /// For when an admin has connected their account, through which the resource can now be read.
+    pub async fn import_first(
+        &self,
+        resource: &Arc<Resource>,
+        admin: &Caller,
+        account: &Owner,
+    ) -> Result<()> {
+        let awaits_upload = resource.kind == Kind::OpenApi && resource.spec.is_none();
+        if awaits_upload || self.last(resource).await?.is_some() {
+            return Ok(());
+        }
+        let report =
+            self.import(resource, Upload::default(), admin.principal.author(), Some(account.clone())).await?;
+        self.record(admin.activity(activity::Kind::Change, "importTools"), resource, &report.changes).await
+    }
+
     pub fn problem(&self, resource_id: &str) -> Option<String> {
         self.problems.lock().get(resource_id).cloned()
     }
@@ -92,7 +108,7 @@ impl Importer {
         upload: Upload,
         asked_by: Option<Owner>,
     ) -> Result<Pending> {
-        let documents = Documents::new(self.sources.own_link(resource, asked_by.clone()), upload)?;
+        let documents = Documents::new(self.sources.own_link(resource, asked_by.as_ref()).await?, upload)?;
         let discovery = self.sources.discover(&documents).await?;
         if discovery.tools.len() > MAX_TOOLS {
             return Err(Error::TooLarge(format!("A resource has at most {MAX_TOOLS} tools.")));
@@ -106,15 +122,8 @@ impl Importer {
         Ok(Pending { discovery, inputs })
     }
 
-    /// Puts a change that no request made on record.
-    async fn record(
-        &self,
-        action: &'static str,
-        via: Via,
-        resource: &Resource,
-        changes: &Changes,
-    ) -> Result<()> {
-        let mut activity = Activity::unattended(action, via, &resource.tenant);
+    /// Puts on record a change that no request to the API made.
+    async fn record(&self, mut activity: Activity, resource: &Resource, changes: &Changes) -> Result<()> {
         activity.resource = Some(resource.name.clone());
         activity.facts.target_id = Some(resource.id.clone());
         self.activities.set_reply(&mut activity, &serde_json::to_string(changes)?);

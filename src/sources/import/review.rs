@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{ImportReport, Importer, apply, settings_digest, unchanged};
-use crate::activity::Via;
+use crate::activity::{Activity, Via};
 use crate::catalog::imports::{self, Changes, Pending, Plan, ToolDiff};
 use crate::catalog::{Resource, ResourceSpec, SyncMode};
 use crate::error::{Error, Result};
@@ -34,18 +34,19 @@ impl Importer {
     /// Looks at the resource, and holds or follows whatever has changed there.
     pub async fn check(&self, resource: &Arc<Resource>, asked_by: Option<Owner>) -> Result<()> {
         let found = self.look(resource, Upload::default(), asked_by).await?;
+        let unattended = |action| Activity::unattended(action, Via::System, &resource.tenant);
         let looked_at = resource.clone();
         match self.catalog.change(move |db| notice(db, &unchanged(db, &looked_at)?, found)).await? {
             Noticed::Nothing => Ok(()),
             Noticed::Applied(changes) => {
-                self.record("followUpstreamChanges", Via::System, resource, &changes).await
+                self.record(unattended("followUpstreamChanges"), resource, &changes).await
             }
             Noticed::Held(changes) => {
                 let (name, id) = (&resource.name, &resource.id);
                 tracing::warn!(
                     "The tools of {name} have changed upstream. Review them at /api/resources/{id}/pending-changes"
                 );
-                self.record("holdUpstreamChanges", Via::System, resource, &changes).await
+                self.record(unattended("holdUpstreamChanges"), resource, &changes).await
             }
         }
     }

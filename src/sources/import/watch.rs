@@ -13,7 +13,7 @@ use tokio_util::task::AbortOnDropHandle;
 use url::Url;
 
 use super::{Importer, READER, settings_digest};
-use crate::activity::Via;
+use crate::activity::{Activity, Via};
 use crate::catalog::imports::{self, LastImport};
 use crate::catalog::{Kind, Resource, Status};
 use crate::error::{Error, Result};
@@ -70,12 +70,13 @@ impl Importer {
                 counts.1,
                 counts.2
             );
-            self.record("importTools", Via::Config, resource, &report.changes).await?;
+            let activity = Activity::unattended("importTools", Via::Config, &resource.tenant);
+            self.record(activity, resource, &report.changes).await?;
         }
         Ok(true)
     }
 
-    async fn last(&self, resource: &Resource) -> Result<Option<LastImport>> {
+    pub(super) async fn last(&self, resource: &Resource) -> Result<Option<LastImport>> {
         let id = resource.id.clone();
         self.catalog.store().read(move |db| imports::last(db, &id)).await
     }
@@ -86,7 +87,7 @@ impl Importer {
         if inputs.settings != settings_digest(resource) || !same_reader || resource.kind == Kind::Platform {
             return Ok(false);
         }
-        let documents = Documents::new(self.sources.own_link(resource, None), Upload::default())?;
+        let documents = Documents::new(self.sources.own_link(resource, None).await?, Upload::default())?;
         let files = inputs.documents.iter().filter(|(location, _)| location.starts_with("file:"));
         for location in files.clone().filter_map(|(location, _)| Url::parse(location).ok()) {
             // One that cannot be read has no digest, which is a difference too.

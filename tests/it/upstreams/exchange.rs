@@ -106,9 +106,9 @@ async fn a_tenants_admin_cannot_obtain_another_apis_audience() {
     let copy = register(&eve, json!({ "name": "copy", "baseUrl": theirs, "auth": "exchange" })).await;
     assert!(is_its_own(audience_of("copy", &copy).await, &copy));
     // By naming it.
-    assert!(eve.put(&copy, json!({ "audience": theirs })).await.problem(422).contains("instance admin"));
+    assert!(eve.put(&copy, json!({ "audience": theirs })).await.problem(400).contains("instance admin"));
     let named = json!({ "name": "named", "baseUrl": api.url, "audience": theirs });
-    eve.post("/api/resources", named).await.problem(422);
+    eve.post("/api/resources", named).await.problem(400);
     // By moving, within its origin, a resource that an instance admin made for the tenant.
     let own = format!("{}/acme", api.url);
     let given = register(

@@ -1,8 +1,11 @@
 //! The tokens that resources are sent.
 
+mod accounts;
+mod discovery;
 mod dpop;
 mod exchange;
 mod outside;
+mod service;
 
 use jsonwebtoken::jwk::JwkSet;
 use jsonwebtoken::{Algorithm, DecodingKey, Validation, dangerous};
