@@ -49,11 +49,20 @@ install_python_packages() {
     python3 -m venv "$installed/venv" && "$installed/venv/bin/pip" install --quiet --requirement "$peers/requirements.txt"
 }
 
+# The server that the conformance suite expects. It comes only with the Python SDK's sources.
+install_conformance_fixture() {
+    rm -rf "$installed/fixture"
+    "$installed/venv/bin/pip" download --quiet --no-deps --no-binary mcp --dest "$installed/fixture" \
+        "$(grep '^mcp==' "$peers/requirements.txt")" &&
+        tar -xzf "$installed"/fixture/mcp-*.tar.gz -C "$installed/fixture" --strip-components 1
+}
+
 command -v chromium >/dev/null || [ -n "${CHROMIUM:-}" ] ||
     echo "The browser tests need Chromium: install it (apt-get install chromium), or set CHROMIUM to its path." >&2
 [ -x "$installed/bin/node" ] || install_node
 once_for "$peers/package-lock.json" install_npm_packages
 once_for "$peers/requirements.txt" install_python_packages
+once_for "$peers/requirements.txt" install_conformance_fixture
 [ "${1:-}" != --install ] || exit 0
 
 flags=(--include-ignored)

@@ -66,7 +66,12 @@ pub fn client_name(client_info: &Members<'_>) -> Option<String> {
 /// Parses a part of the request that goes upstream, which also bounds its depth.
 pub fn parse<T: DeserializeOwned>(name: &str, json: &RawValue) -> Result<T, Refusal> {
     serde_json::from_str(json.get()).map_err(|error| {
-        Refusal::invalid_params(format!("`{name:.100}` cannot be read: {:.200}.", error.to_string()))
+        Refusal::invalid_params(match error.to_string() {
+            cause if cause.starts_with("recursion limit") => {
+                format!("`{name:.100}` is nested more than 127 deep.")
+            }
+            cause => format!("`{name:.100}` cannot be read: {cause:.200}."),
+        })
     })
 }
 

@@ -12,6 +12,8 @@ mod demo;
 mod forwarding;
 mod graphql;
 mod masking_corpus;
+mod mcp_endpoint;
+mod mcp_servers;
 mod openapi;
 mod pinning;
 mod platform;

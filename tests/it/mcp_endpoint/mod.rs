@@ -1,0 +1,6 @@
+//! The `/mcp` endpoint's rules.
+
+mod bad_input;
+mod legacy;
+mod modern;
+mod streams;
