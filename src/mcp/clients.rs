@@ -1,6 +1,7 @@
 //! The little that must be remembered about clients: what is under way, and what a legacy one asked for.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,17 +10,21 @@ use futures_util::future::AbortHandle;
 use parking_lot::Mutex;
 use quick_cache::sync::Cache;
 use tokio::sync::oneshot;
-use tokio_util::sync::DropGuard;
 
 use super::reply::Refusal;
 use super::session::Session;
+use super::subscriptions::Subscriptions;
 use crate::identity::Principal;
 use crate::sources::mcp::wire::{Answer, LogLevel};
+use crate::sources::mcp::{Quota, Share};
 use crate::store::Sealer;
 
-const MAX_STREAMS: usize = 10_000;
-const MAX_STREAMS_PER_USER: usize = 256;
-const MAX_SESSIONS_WITH_WISHES: usize = 100_000;
+/// For a legacy client that has set none.
+pub(super) const DEFAULT_LOG_LEVEL: LogLevel = LogLevel::Info;
+/// Each for one user, and for all.
+const MAX_STREAMS: (usize, usize) = (256, 10_000);
+const MAX_SUBSCRIPTIONS: (usize, usize) = (256, 10_000);
+const MAX_SESSIONS_WITH_WISHES: (usize, usize) = (10_000, 100_000);
 const WISH_LIFETIME: Duration = Duration::from_secs(60 * 60);
 /// An older one's id works again, for its own user, as a new session would.
 const REMEMBERED_ENDINGS: usize = 10_000;
@@ -35,38 +40,31 @@ pub struct Clients {
     /// Questions that legacy clients have yet to answer. Each lasts no longer than its call.
     pub(super) questions: Mutex<HashMap<RequestKey, oneshot::Sender<Answer>>>,
     wishes: Arc<Mutex<HashMap<u128, Wishes>>>,
-    streams: Arc<Mutex<OpenStreams>>,
+    wishing_sessions: Quota,
+    pub(super) streams: Quota,
+    pub(super) subscriptions: Quota,
 }
 
 /// What `logging/setLevel` and `resources/subscribe` leave behind.
 pub(super) struct Wishes {
     pub log_level: LogLevel,
-    /// By URI. Dropping one ends the subscription upstream.
-    pub subscriptions: HashMap<String, DropGuard>,
+    pub subscriptions: Subscriptions,
     recently_used: bool,
-}
-
-#[derive(Default)]
-struct OpenStreams {
-    total: usize,
-    by_user: HashMap<String, usize>,
-}
-
-/// Counts as one open stream until it is dropped.
-pub(super) struct Seat {
-    streams: Arc<Mutex<OpenStreams>>,
-    user: String,
+    _share: Share,
 }
 
 impl Clients {
     pub fn new(sealer: &Sealer) -> Self {
+        let quota = |things, (for_each_user, in_all)| Quota::new(things, for_each_user, in_all);
         Self {
             session_key: sealer.signing_key("MCP sessions"),
             ended: Cache::new(REMEMBERED_ENDINGS),
             calls: Mutex::default(),
             questions: Mutex::default(),
             wishes: Arc::default(),
-            streams: Arc::default(),
+            wishing_sessions: quota("sessions with a log level or subscriptions", MAX_SESSIONS_WITH_WISHES),
+            streams: quota("open streams", MAX_STREAMS),
+            subscriptions: quota("subscriptions", MAX_SUBSCRIPTIONS),
         }
     }
 
@@ -95,34 +93,17 @@ impl Clients {
         Some(using(wishes))
     }
 
-    pub(super) fn make_room_for_wishes(&self, session: u128) -> Result<(), Refusal> {
-        let mut all = self.wishes.lock();
-        if all.contains_key(&session) {
-            return Ok(());
+    pub(super) fn make_room_for_wishes(&self, session: u128, user: &Principal) -> Result<(), Refusal> {
+        if let Entry::Vacant(room) = self.wishes.lock().entry(session) {
+            room.insert(Wishes {
+                _share: self.wishing_sessions.take(&user.id).map_err(Refusal::full)?,
+                log_level: DEFAULT_LOG_LEVEL,
+                subscriptions: Subscriptions::default(),
+                recently_used: true,
+            });
+            tokio::spawn(forget_when_unused(self.wishes.clone(), session));
         }
-        if all.len() >= MAX_SESSIONS_WITH_WISHES {
-            return Err(Refusal::full(
-                "Too many sessions have subscriptions or log levels. Try later.".into(),
-            ));
-        }
-        all.insert(
-            session,
-            Wishes { log_level: LogLevel::Info, subscriptions: HashMap::new(), recently_used: true },
-        );
-        tokio::spawn(forget_when_unused(self.wishes.clone(), session));
         Ok(())
-    }
-
-    pub(super) fn take_seat(&self, user: &Principal) -> Result<Seat, Refusal> {
-        let mut streams = self.streams.lock();
-        if streams.total >= MAX_STREAMS || streams.by_user.get(&user.id) >= Some(&MAX_STREAMS_PER_USER) {
-            return Err(Refusal::full(format!(
-                "Too many streams are open: the limit is {MAX_STREAMS_PER_USER} for each user and {MAX_STREAMS} in all."
-            )));
-        }
-        streams.total += 1;
-        *streams.by_user.entry(user.id.clone()).or_default() += 1;
-        Ok(Seat { streams: self.streams.clone(), user: user.id.clone() })
     }
 }
 
@@ -132,14 +113,4 @@ async fn forget_when_unused(all: Arc<Mutex<HashMap<u128, Wishes>>>, session: u12
         tokio::time::sleep(WISH_LIFETIME).await;
     }
     all.lock().remove(&session);
-}
-
-impl Drop for Seat {
-    fn drop(&mut self) {
-        let mut streams = self.streams.lock();
-        streams.total -= 1;
-        if let Some(open @ 2..) = streams.by_user.remove(&self.user) {
-            streams.by_user.insert(std::mem::take(&mut self.user), open - 1);
-        }
-    }
 }

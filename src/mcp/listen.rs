@@ -2,34 +2,24 @@
 //!
 //! A stream ends when its token no longer admits it, and when the server stops.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::sync::{broadcast, watch};
 use tokio::time::Interval;
-use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::clients::Seat;
-use super::methods::{Request, required_text};
-use super::reply::{Refusal, Reply, Responder, Response};
+use super::methods::Request;
+use super::reply::{Refusal, Responder, Response};
 use super::request::{self, Visit};
+use super::subscriptions::{self, Subscriptions};
 use super::{handler, sse};
 use crate::gateway::Shelf;
-use crate::json::Object;
 use crate::sources::mcp::wire::{self, Members, Writer, meta};
-use crate::sources::mcp::{Change, Notice};
-use crate::sources::{Failure, Output, Peer};
-
-const SUBSCRIBE: &str = "resources/subscribe";
-const MAX_SUBSCRIPTIONS: usize = 256;
-/// A slower server's subscriptions are left out of the acknowledgement, and do not hold up the stream.
-const SUBSCRIBE_PATIENCE: Duration = Duration::from_secs(10);
+use crate::sources::mcp::{Change, Notice, Share};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -46,7 +36,7 @@ struct Filter {
 
 enum Client {
     Legacy { session: u128 },
-    Modern { responder: Responder, subscriptions: HashMap<String, DropGuard> },
+    Modern { responder: Responder, subscriptions: Subscriptions },
 }
 
 struct Listener {
@@ -59,7 +49,7 @@ struct Listener {
     pulse: Interval,
     unsent: VecDeque<Bytes>,
     is_over: bool,
-    _seat: Seat,
+    _share: Share,
 }
 
 pub fn legacy(visit: Visit, session: u128) -> Response {
@@ -82,67 +72,13 @@ pub fn legacy(visit: Visit, session: u128) -> Response {
 pub async fn modern(request: Request, params: &Members<'_>) -> Result<Response, Refusal> {
     let mut filter: Filter =
         request::parse("notifications", params.raw("notifications").unwrap_or(RawValue::NULL))?;
-    let uris = std::mem::take(&mut filter.resource_subscriptions);
-    check_count(uris.len())?;
-    let subscribe = async |uri: String| {
-        let (result, lease) =
-            tokio::time::timeout(SUBSCRIBE_PATIENCE, subscribe(&request, &uri)).await.ok()?;
-        matches!(result, Ok(Output::Result { .. })).then_some((uri, lease))
-    };
-    let subscriptions: HashMap<_, _> =
-        join_all(uris.iter().cloned().map(subscribe)).await.into_iter().flatten().collect();
-    filter.resource_subscriptions = uris.into_iter().filter(|uri| subscriptions.contains_key(uri)).collect();
-
+    let subscriptions = subscriptions::for_stream(&request, &filter.resource_subscriptions).await?;
+    filter.resource_subscriptions.retain(|uri| subscriptions.has(uri));
     let honoured = Writer::object(0).value("notifications", &filter);
     let client = Client::Modern { responder: request.responder, subscriptions };
     let mut listener = Listener::new(request.visit, client, filter)?;
     listener.notify("notifications/subscriptions/acknowledged", honoured);
     Ok(listener.into_response())
-}
-
-pub async fn subscribe_session(request: &Request, params: &Members<'_>) -> Result<Reply, Refusal> {
-    let (uri, clients) = (required_text(params, "uri")?, &request.visit.app.mcp_clients);
-    let needs_session =
-        || Refusal::invalid_params("A subscription needs the Mcp-Session-Id that `initialize` gave.");
-    let session = request.peer.session.ok_or_else(needs_session)?;
-    clients.make_room_for_wishes(session)?;
-    let held = clients
-        .wishes(session, |wishes| (wishes.subscriptions.contains_key(&uri), wishes.subscriptions.len()));
-    match held.unwrap_or_default() {
-        (true, _) => return Ok(request.empty()),
-        (false, count) => check_count(count + 1)?,
-    }
-    let (result, lease) = subscribe(request, &uri).await;
-    if matches!(result, Ok(Output::Result { .. })) {
-        clients.wishes(session, |wishes| wishes.subscriptions.insert(uri.clone(), lease));
-    }
-    Ok(request.responder.forwarded(&request.visit.binding(SUBSCRIBE, &uri), result))
-}
-
-pub fn unsubscribe_session(request: &Request, params: &Members<'_>) -> Result<Reply, Refusal> {
-    let uri = required_text(params, "uri")?;
-    if let Some(session) = request.peer.session {
-        request.visit.app.mcp_clients.wishes(session, |wishes| wishes.subscriptions.remove(&uri));
-    }
-    Ok(request.empty())
-}
-
-fn check_count(subscriptions: usize) -> Result<(), Refusal> {
-    if subscriptions > MAX_SUBSCRIPTIONS {
-        return Err(Refusal::invalid_params(format!(
-            "A client subscribes to at most {MAX_SUBSCRIPTIONS} resources."
-        )));
-    }
-    Ok(())
-}
-
-/// The subscription lasts until the guard is dropped.
-async fn subscribe(request: &Request, uri: &str) -> (Result<Output, Failure>, DropGuard) {
-    let lease = CancellationToken::new();
-    let Peer { era, capabilities, session, .. } = request.peer;
-    let peer = Peer { era, capabilities, session, lease: Some(lease.clone()), ..Peer::default() };
-    let (Visit { app, shelf, .. }, guard) = (&request.visit, lease.drop_guard());
-    (app.gateway.relay(shelf, SUBSCRIBE, Object::from_iter([("uri".into(), uri.into())]), &peer).await, guard)
 }
 
 impl Listener {
@@ -151,7 +87,12 @@ impl Listener {
         // For a change since the shelf was taken.
         changes.mark_changed();
         Ok(Self {
-            _seat: visit.app.mcp_clients.take_seat(&visit.shelf.caller.principal)?,
+            _share: visit
+                .app
+                .mcp_clients
+                .streams
+                .take(&visit.shelf.caller.principal.id)
+                .map_err(Refusal::full)?,
             notices: visit.app.sources.mcp.notices(),
             pulse: sse::pulse(),
             unsent: VecDeque::new(),
@@ -197,6 +138,7 @@ impl Listener {
         let clients = &self.visit.app.mcp_clients;
         let has_ended = matches!(self.client, Client::Legacy { session } if clients.has_ended(session));
         if let Client::Legacy { session } = self.client {
+            // An open stream keeps them.
             clients.wishes(session, |_| ());
         }
         let shelf = handler::admit(&self.visit.app, &self.visit.http).await.ok().filter(|_| !has_ended);
@@ -247,13 +189,11 @@ impl Listener {
         }
     }
 
-    /// A server may report a part of what was subscribed to.
     fn is_subscribed(&self, uri: &str) -> bool {
-        let covers = |held: &HashMap<String, DropGuard>| held.keys().any(|start| uri.starts_with(start));
         match &self.client {
-            Client::Modern { subscriptions, .. } => covers(subscriptions),
+            Client::Modern { subscriptions, .. } => subscriptions.cover(uri),
             Client::Legacy { session } => {
-                self.visit.app.mcp_clients.wishes(*session, |wishes| covers(&wishes.subscriptions))
+                self.visit.app.mcp_clients.wishes(*session, |wishes| wishes.subscriptions.cover(uri))
                     == Some(true)
             }
         }

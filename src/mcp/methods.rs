@@ -6,12 +6,12 @@ use actix_web::http::StatusCode;
 use rmcp::model::{ErrorCode, ErrorData};
 use serde_json::value::RawValue;
 
-use super::listen;
 use super::reply::{Refusal, Reply, Responder, Response};
 use super::request::{self, Visit};
 use super::request_state::Binding;
 use super::running::Running;
 use super::session::Session;
+use super::{listen, subscriptions};
 use crate::gateway::ToolCall;
 use crate::json::Object;
 use crate::sources::Peer;
@@ -97,8 +97,8 @@ impl Request {
             ("initialize", false) => self.initialize(params)?,
             ("ping", false) => self.empty(),
             ("logging/setLevel", false) => self.set_log_level(params)?,
-            ("resources/subscribe", false) => Box::pin(listen::subscribe_session(&self, params)).await?,
-            ("resources/unsubscribe", false) => listen::unsubscribe_session(&self, params)?,
+            ("resources/subscribe", false) => Box::pin(subscriptions::add_to_session(&self, params)).await?,
+            ("resources/unsubscribe", false) => subscriptions::remove_from_session(&self, params)?,
             _ => match Listing::of(method) {
                 Some(listing) => Box::pin(self.list(listing)).await,
                 None => {
@@ -142,7 +142,7 @@ impl Request {
     fn set_log_level(&self, params: &Members<'_>) -> Result<Reply, Refusal> {
         let level = request::parse("level", params.raw("level").unwrap_or(RawValue::NULL))?;
         if let Some(session) = self.peer.session {
-            self.visit.app.mcp_clients.make_room_for_wishes(session)?;
+            self.visit.app.mcp_clients.make_room_for_wishes(session, &self.visit.shelf.caller.principal)?;
             self.visit.app.mcp_clients.wishes(session, |wishes| wishes.log_level = level);
         }
         Ok(self.empty())

@@ -13,6 +13,7 @@ mod request_state;
 mod running;
 mod session;
 mod sse;
+mod subscriptions;
 
 use actix_web::web;
 

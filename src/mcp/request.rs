@@ -1,7 +1,5 @@
 //! Which revision a request speaks, whether it keeps that revision's rules, and what it says about its client.
 
-use std::borrow::Cow;
-
 use actix_web::HttpRequest;
 use actix_web::http::StatusCode;
 use actix_web::http::header::{ACCEPT, HeaderName};
@@ -10,13 +8,14 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 use serde_json::value::RawValue;
 
+use super::clients::DEFAULT_LOG_LEVEL;
 use super::reply::Refusal;
 use super::session::Session;
 use crate::gateway::Shelf;
 use crate::json::Object;
 use crate::sources::Peer;
 use crate::sources::mcp::wire::{
-    Capabilities, Era, LEGACY_VERSIONS, LogLevel, MODERN_VERSION, Members, Message, headers, meta,
+    Capabilities, Era, LEGACY_VERSIONS, MODERN_VERSION, Members, Message, headers, meta,
 };
 use crate::web::AppData;
 
@@ -115,7 +114,7 @@ impl Visit {
     }
 
     fn legacy_client(&self, message: &Message<'_>) -> Result<(Peer, Option<String>), Refusal> {
-        let mut peer = Peer { era: Some(Era::Legacy), log_level: Some(LogLevel::Info), ..Peer::default() };
+        let mut peer = Peer { era: Some(Era::Legacy), log_level: Some(DEFAULT_LOG_LEVEL), ..Peer::default() };
         let session = if message.method == "initialize" { None } else { self.session()? };
         let Some(session) = session else { return Ok((peer, None)) };
         peer.session = Some(session.id);
@@ -135,14 +134,14 @@ impl Visit {
             Refusal::new(StatusCode::BAD_REQUEST, error)
         };
         let version = meta.text(meta::VERSION).ok_or_else(|| missing(meta::VERSION))?;
-        self.check_header(&VERSION, Some(&version))?;
+        self.check_header(&VERSION, |sent| sent == Some(&version))?;
         if version != MODERN_VERSION {
             return Err(unsupported(&version));
         }
         let capabilities = meta.get(meta::CAPABILITIES).ok_or_else(|| missing(meta::CAPABILITIES))?;
-        self.check_header(&METHOD, Some(&message.method))?;
+        self.check_header(&METHOD, |sent| sent == Some(&message.method))?;
         if let Some(name) = headers::named_by(&message.method).and_then(|key| message.params.text(key)) {
-            self.check_header(&NAME, Some(&name))?;
+            self.check_header(&NAME, |sent| sent == Some(&name))?;
         }
         let peer = Peer {
             era: Some(Era::Modern),
@@ -165,15 +164,16 @@ impl Visit {
             return Ok(());
         };
         mirrors.iter().try_for_each(|mirror| match HeaderName::try_from(&mirror.header) {
-            Ok(name) => self.check_header(&name, mirror.value(&arguments).as_deref()),
+            Ok(name) => self.check_header(&name, |sent| mirror.agrees(&arguments, sent)),
             Err(_) => Ok(()),
         })
     }
 
-    fn check_header(&self, name: &HeaderName, in_body: Option<&str>) -> Result<(), Refusal> {
+    fn check_header(&self, name: &HeaderName, agrees: impl Fn(Option<&str>) -> bool) -> Result<(), Refusal> {
         let mut values = self.http.headers().get_all(name);
         let sent = values.next().map(|value| value.to_str().ok().and_then(headers::decode));
-        if sent == in_body.map(|text| Some(Cow::Borrowed(text))) && values.next().is_none() {
+        let is_readable = sent != Some(None) && values.next().is_none();
+        if is_readable && agrees(sent.as_ref().and_then(Option::as_deref)) {
             return Ok(());
         }
         let problem = match sent {

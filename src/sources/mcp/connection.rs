@@ -39,6 +39,7 @@ pub enum Rejection {
 impl From<Fault> for Rejection {
     fn from(fault: Fault) -> Self {
         match fault {
+            Fault::Lost(failure) => Self::Dialect(failure),
             // These say that the server is closed to us, or is not there, whatever we speak.
             Fault::Refused(status, failure)
                 if !matches!(status.as_u16(), 401 | 403 | 407 | 408 | 429 | 502..=504) =>
@@ -132,11 +133,6 @@ impl Connection {
 
     pub fn capabilities(&self) -> &Value {
         self.capabilities.get().unwrap_or(&Value::Null)
-    }
-
-    /// Whether it holds nothing of anyone's, so that everyone can use it.
-    pub fn is_stateless(&self) -> bool {
-        self.era == Era::Modern && matches!(self.line.outlet, Outlet::Http)
     }
 
     pub fn next_id(&self) -> u64 {

@@ -88,7 +88,7 @@ impl Exchange {
     ) -> Result<Self, Fault> {
         let (id, line) = (connection.next_id(), &connection.line);
         let message = request.write(id, &connection, attendant);
-        if connection.is_stateless() {
+        if line.is_stateless() {
             let replies = streamable::post(link, line, id, message, request.headers.clone()).await?;
             return Ok(Self { source: Source::Own(replies), connection });
         }
@@ -125,7 +125,7 @@ impl Exchange {
             },
         };
         let message = message.unwrap_or_else(|| Err(line.loss().into()));
-        if let Err(Fault::Refused(..)) = message {
+        if let Err(Fault::Lost(_) | Fault::Refused(..)) = message {
             self.finish();
         }
         message

@@ -15,6 +15,7 @@ pub mod names;
 mod notices;
 mod peer;
 mod pool;
+mod quota;
 mod server;
 mod subscriptions;
 mod transport;
@@ -31,11 +32,12 @@ pub use self::listing::Listing;
 use self::notices::Notices;
 pub use self::notices::{Change, Notice};
 pub use self::peer::{Peer, Relayed, Round};
+pub use self::quota::{Quota, Share};
 use self::server::{Client, Server};
 use self::transport::Background;
 use super::{Failure, Link, Output};
 use crate::catalog::{Discovery, Resource, Snapshot, Status};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gateway::{Action, Permit};
 
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(3);
@@ -62,7 +64,14 @@ impl Upstreams {
         let server = self.server(&link.resource);
         // First, so that a change during the look is not missed.
         subscriptions::watch_lists(&server, link).await;
-        let tools = lists::read_all(&server, link, &Client::toolgate(), "tools/list", "tools").await?;
+        let tools = lists::read_all(&server, link, &Client::toolgate(), "tools/list", "tools").await;
+        // Neither the definitions nor the error pass the gateway, which hides credentials in replies.
+        let hidden = |mut text: String| {
+            link.hide_credentials(&mut text);
+            text
+        };
+        let tools = tools.map_err(|failure| Error::Upstream(hidden(failure.error)))?;
+        let tools: Vec<String> = tools.into_iter().map(|tool| hidden(tool.get().to_owned())).collect();
         Ok(tokio::task::spawn_blocking(move || discovery::read(&tools)).await?)
     }
 

@@ -9,7 +9,7 @@ use super::wire::Message;
 use crate::catalog::Resource;
 use crate::identity::Principal;
 
-/// A listener that falls further behind assumes that everything has changed.
+/// A listener that falls further behind assumes that its lists have changed.
 const MAX_UNHEARD: usize = 1024;
 
 #[derive(Clone, PartialEq, Eq)]

@@ -43,6 +43,10 @@ impl Client {
         Self { user: None, session: None, capabilities: Capabilities::ALL, era: Era::Modern }
     }
 
+    pub fn user_id(&self) -> &str {
+        self.user.as_ref().map_or("", |user| &user.id)
+    }
+
     pub fn owner(&self) -> Owner {
         Owner::of(self.user.as_deref())
     }
@@ -112,9 +116,16 @@ impl Server {
                 None => Box::pin(self.pooled(link, client)).await?,
             };
             match work(connection.clone()).await {
-                Err(fault) if fault.is_lost_session() && std::mem::take(&mut may_retry) => {
+                Err(Fault::Lost(_)) if std::mem::take(&mut may_retry) => {
                     connection.line.retired.cancel();
                     self.stateless.store(None);
+                }
+                // Another kind of server may have taken its place, and asking again costs nobody their state.
+                Err(Fault::Refused(status, failure))
+                    if matches!(status.as_u16(), 400 | 404 | 405) && connection.line.is_stateless() =>
+                {
+                    self.stateless.store(None);
+                    return Err(failure);
                 }
                 result => return Ok(result?),
             }
@@ -148,7 +159,7 @@ impl Server {
         let connection = self.connect(link, client).await?;
         let declared = connection.capabilities().as_object().into_iter().flat_map(|declared| declared.keys());
         self.declared.lock().get_or_insert_default().extend(declared.cloned());
-        match connection.is_stateless() {
+        match connection.line.is_stateless() {
             true => self.stateless.store(Some(connection.clone())),
             false => slot.connection = Some(connection.clone()),
         }

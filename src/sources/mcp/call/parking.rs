@@ -12,6 +12,7 @@ use crate::activity::Outcome;
 use crate::sources::mcp::exchange::Exchange;
 use crate::sources::mcp::notices::Owner;
 use crate::sources::mcp::wire::{Answer, Message, Writer};
+use crate::sources::mcp::{Quota, Share};
 use crate::sources::{Code, Failure, Output};
 use crate::store::{random_bytes, sha256};
 
@@ -21,9 +22,18 @@ const KEY: &str = "question";
 const MAX_FOR_EACH_USER: usize = 100;
 const MAX_IN_ALL: usize = 10_000;
 
-/// By ticket, which the client gets as its `requestState`.
-#[derive(Default)]
-pub struct Parking(Mutex<HashMap<String, Parked>>);
+pub struct Parking {
+    /// By ticket, which the client gets as its `requestState`.
+    calls: Mutex<HashMap<String, Parked>>,
+    quota: Quota,
+}
+
+impl Default for Parking {
+    fn default() -> Self {
+        let quota = Quota::new("calls that wait for an answer", MAX_FOR_EACH_USER, MAX_IN_ALL);
+        Self { calls: Mutex::default(), quota }
+    }
+}
 
 struct Parked {
     exchange: Exchange,
@@ -33,6 +43,7 @@ struct Parked {
     question_id: Box<RawValue>,
     /// The `input_required` result, for a client that comes back without the answer.
     asking: String,
+    _share: Share,
     _expiry: AbortOnDropHandle<()>,
 }
 
@@ -47,14 +58,10 @@ impl Call<'_> {
         id: &RawValue,
         question: &Message<'_>,
     ) -> Result<Output, Failure> {
-        let (owner, mut all) = (self.client.owner(), self.server.parking.0.lock());
-        if all.len() >= MAX_IN_ALL
-            || all.values().filter(|parked| parked.owner == owner).count() >= MAX_FOR_EACH_USER
-        {
-            let problem =
-                "Too many calls to this server wait for answers, so this one was cancelled at its question.";
-            return Err(Failure::new(Code::Unavailable, problem));
-        }
+        let cancelled = |limit| {
+            Failure::new(Code::Unavailable, format!("The call was cancelled at its question. {limit}"))
+        };
+        let share = self.server.parking.quota.take(self.client.user_id()).map_err(cancelled)?;
         let ticket = format!("{TICKET_PREFIX}{}", hex::encode(random_bytes::<16>()));
         let asking = Writer::object(question.params.size())
             .value("resultType", "input_required")
@@ -68,24 +75,25 @@ impl Call<'_> {
         let (server, expired) = (Arc::downgrade(self.server), ticket.clone());
         let expiry = tokio::spawn(async move {
             tokio::time::sleep(ANSWER_PATIENCE).await;
-            server.upgrade().map(|server| server.parking.0.lock().remove(&expired));
+            server.upgrade().map(|server| server.parking.calls.lock().remove(&expired));
         });
         let parked = Parked {
             exchange,
-            owner,
+            owner: self.client.owner(),
+            _share: share,
             request_digest: sha256(&self.request.params),
             question_id: id.to_owned(),
             asking: asking.clone(),
             _expiry: AbortOnDropHandle::new(expiry),
         };
-        all.insert(ticket, parked);
+        self.server.parking.calls.lock().insert(ticket, parked);
         Ok(Output::Result { json: asking, outcome: Outcome::InputRequired })
     }
 
     pub(super) async fn resume(&self, ticket: &str) -> Result<Output, Failure> {
         let answer = self.peer.round.answers.as_ref().and_then(|answers| answers.get(KEY));
         let (parked, answer) = {
-            let mut all = self.server.parking.0.lock();
+            let mut all = self.server.parking.calls.lock();
             let is_own = |parked: &&Parked| {
                 parked.owner == self.client.owner() && parked.request_digest == sha256(&self.request.params)
             };

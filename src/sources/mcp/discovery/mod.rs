@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use rmcp::model::{Icon, ToolAnnotations};
 use serde::Deserialize;
-use serde_json::value::RawValue;
+
 use serde_json::{Value, json};
 
 use super::wire::{Members, headers};
@@ -20,13 +20,12 @@ const SCOPE_KEYS: [&str; 4] = ["scope", "scopes", "requiredScopes", "required_sc
 /// No name that a tool is listed under is longer.
 const LONGEST_NAME_BYTES: usize = 64;
 
-pub fn read(tools: &[Box<RawValue>]) -> Discovery {
+/// `tools` are JSON texts.
+pub fn read(tools: &[String]) -> Discovery {
     let (mut discovery, mut seen) = (Discovery::default(), HashSet::new());
     for (index, tool) in tools.iter().enumerate() {
-        let name = Members::parse(tool.get())
-            .ok()
-            .and_then(|tool| tool.text("name"))
-            .filter(|name| !name.is_empty());
+        let name =
+            Members::parse(tool).ok().and_then(|tool| tool.text("name")).filter(|name| !name.is_empty());
         if name.as_ref().is_some_and(|name| !seen.insert(name.clone())) {
             continue;
         }
@@ -44,9 +43,9 @@ pub fn read(tools: &[Box<RawValue>]) -> Discovery {
     discovery
 }
 
-fn define(name: &str, tool: &RawValue, warnings: &mut Vec<String>) -> Result<Definition, String> {
+fn define(name: &str, tool: &str, warnings: &mut Vec<String>) -> Result<Definition, String> {
     let mut fields: Object =
-        serde_json::from_str(tool.get()).map_err(|error| format!("It cannot be read: {error}."))?;
+        serde_json::from_str(tool).map_err(|error| format!("It cannot be read: {error}."))?;
     let scope = scope(&fields);
     let mut take = |key| fields.shift_remove(key).unwrap_or_default();
     // `execution` invites the tasks that Toolgate does not relay.

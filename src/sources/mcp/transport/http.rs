@@ -1,18 +1,18 @@
 //! Streamable HTTP, as a client.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
-use rmcp::model::ErrorCode;
+use regex::Regex;
 use url::Url;
 
 use super::sse::{self, Events, Position};
 use super::{Fault, Inbox, Line, Outlet};
 use crate::outbound::{Request, Response, SendError};
 use crate::sources::mcp::backoff::Backoff;
-use crate::sources::mcp::wire::{self, Message, headers};
+use crate::sources::mcp::wire::{Message, headers};
 use crate::sources::{Failure, Link};
 
 const VERSION: HeaderName = HeaderName::from_static(headers::VERSION);
@@ -20,6 +20,14 @@ const SESSION: HeaderName = HeaderName::from_static(headers::SESSION);
 /// Some servers accept the request for a stream, and never serve it.
 const STREAM_PATIENCE: Duration = Duration::from_millis(500);
 const DELETE_PATIENCE: Duration = Duration::from_secs(2);
+
+/// What the SDKs say with a 400, where the protocol asks for a 404 or the server has changed its era.
+static LOST_SESSION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        "(?i)(no valid|invalid|missing|unknown) session|server not initialized|unsupported protocol version",
+    )
+    .expect("the pattern is valid")
+});
 
 /// The messages that answer one POST.
 pub enum Replies {
@@ -97,24 +105,32 @@ pub async fn post(
         return Ok(Replies::Events(Box::new(Events::new(response, Position::default()))));
     }
     let (status, body) = read(link, response).await?;
-    let is_about_session = status == StatusCode::NOT_FOUND && line.session.get().is_some();
-    if status.is_success() || (!is_about_session && is_own_error(status, &body, id)) {
+    if status.is_success() {
         return Ok(Replies::Whole(Some(body)));
     }
-    Err(Fault::Refused(status, link.refusal(status, &body)))
+    match fault(link, Some(line), status, &body) {
+        // The modern era gives some JSON-RPC errors these statuses.
+        Fault::Refused(StatusCode::BAD_REQUEST | StatusCode::NOT_FOUND, _) if is_response_to(id, &body) => {
+            Ok(Replies::Whole(Some(body)))
+        }
+        fault => Err(fault),
+    }
 }
 
-/// Whether the server read the request and found fault with it, rather than with how it was sent.
-fn is_own_error(status: StatusCode, body: &str, id: u64) -> bool {
-    let Ok(Message { id: Some(answered), error: Some(error), .. }) = Message::parse(body) else {
-        return false;
+fn is_response_to(id: u64, body: &str) -> bool {
+    let answered = Message::parse(body).ok().and_then(|message| message.error.and(message.id));
+    answered.is_some_and(|answered| answered.get().parse() == Ok(id))
+}
+
+fn fault(link: &Link, line: Option<&Line>, status: StatusCode, body: &str) -> Fault {
+    let has_session = |line: &Line| line.session.get().is_some() || matches!(line.outlet, Outlet::Sse(_));
+    let is_lost = match status {
+        StatusCode::NOT_FOUND => line.is_some_and(has_session),
+        StatusCode::BAD_REQUEST => LOST_SESSION.is_match(body),
+        _ => false,
     };
-    let code = wire::error_code(error.get());
-    let of_transport =
-        [ErrorCode::UNSUPPORTED_PROTOCOL_VERSION, ErrorCode::INVALID_REQUEST, ErrorCode(-32000)];
-    matches!(status, StatusCode::BAD_REQUEST | StatusCode::NOT_FOUND)
-        && answered.get().parse() == Ok(id)
-        && code.is_some_and(|code| !of_transport.contains(&code))
+    let failure = link.refusal(status, body);
+    if is_lost { Fault::Lost(failure) } else { Fault::Refused(status, failure) }
 }
 
 pub async fn post_one_way(link: &Link, line: &Line, message: String) -> Result<(), Fault> {
@@ -122,14 +138,11 @@ pub async fn post_one_way(link: &Link, line: &Line, message: String) -> Result<(
     if response.status().is_success() {
         return Ok(());
     }
-    Err(refusal(link, response).await)
+    Err(refusal(link, Some(line), response).await)
 }
 
-async fn refusal(link: &Link, response: Response) -> Fault {
-    match read(link, response).await {
-        Ok((status, body)) => Fault::Refused(status, link.refusal(status, &body)),
-        Err(failure) => failure.into(),
-    }
+async fn refusal(link: &Link, line: Option<&Line>, response: Response) -> Fault {
+    read(link, response).await.map_or_else(Fault::Failed, |(status, body)| fault(link, line, status, &body))
 }
 
 pub async fn open_stream(link: &Link, line: Option<&Line>, position: Position) -> Result<Events, Fault> {
@@ -141,7 +154,7 @@ pub async fn open_stream(link: &Link, line: Option<&Line>, position: Position) -
     if sse::is_stream(&response) {
         return Ok(Events::new(response, position));
     }
-    Err(refusal(link, response).await)
+    Err(refusal(link, line, response).await)
 }
 
 /// Posts a legacy request and hands on what answers it, resuming a stream that the server closes early.
@@ -196,8 +209,8 @@ async fn listen(line: &Line, opening: tokio::sync::oneshot::Sender<()>) {
                 position = events.position;
             }
             // The stream is optional.
-            (Err(Fault::Refused(..)), true) => return,
-            (Err(fault), _) if fault.is_lost_session() => return line.retired.cancel(),
+            (Err(Fault::Refused(..) | Fault::Lost(_)), true) => return,
+            (Err(Fault::Lost(_)), _) => return line.retired.cancel(),
             (Err(_), _) => {}
         }
         tokio::time::sleep(position.retry).await;

@@ -14,7 +14,7 @@ use url::Url;
 
 use super::{Background, Fault};
 use crate::sources::mcp::notices::{Herald, Owner};
-use crate::sources::mcp::wire::{Answer, Message, meta};
+use crate::sources::mcp::wire::{Answer, MODERN_VERSION, Message, meta};
 use crate::sources::{Failure, Link};
 
 const MAX_UNREAD: usize = 64;
@@ -72,6 +72,11 @@ impl Line {
         }
     }
 
+    /// Whether it holds nothing of anyone's, so that everyone can use it.
+    pub fn is_stateless(&self) -> bool {
+        matches!(self.outlet, Outlet::Http) && self.version.get() == Some(&MODERN_VERSION)
+    }
+
     pub fn link(&self) -> Link {
         self.link.lock().clone()
     }
@@ -106,6 +111,10 @@ impl Line {
 
     /// Sends a message whose loss would leave nothing to be done.
     pub async fn offer(&self, message: String) {
+        // Such a line takes only requests, and its link may be another user's.
+        if self.is_stateless() {
+            return;
+        }
         tokio::time::timeout(SEND_PATIENCE, self.send(&self.link(), message)).await.ok();
     }
 

@@ -14,17 +14,12 @@ use crate::sources::Failure;
 
 /// Why a request got no response.
 pub enum Fault {
-    /// An HTTP status in place of one.
+    /// It was turned away unread, as the server has forgotten the session or is now of another era.
+    /// Only such a request may be sent again.
+    Lost(Failure),
+    /// Any other HTTP status in place of a response.
     Refused(StatusCode, Failure),
     Failed(Failure),
-}
-
-impl Fault {
-    /// Whether the request was turned away unread, because the server has forgotten the session or is now
-    /// of another era. Many say 400 where the protocol asks for 404. Nothing else may be sent again.
-    pub fn is_lost_session(&self) -> bool {
-        matches!(self, Self::Refused(StatusCode::BAD_REQUEST | StatusCode::NOT_FOUND, _))
-    }
 }
 
 impl From<Failure> for Fault {
@@ -35,7 +30,7 @@ impl From<Failure> for Fault {
 
 impl From<Fault> for Failure {
     fn from(fault: Fault) -> Self {
-        let (Fault::Refused(_, failure) | Fault::Failed(failure)) = fault;
+        let (Fault::Lost(failure) | Fault::Refused(_, failure) | Fault::Failed(failure)) = fault;
         failure
     }
 }

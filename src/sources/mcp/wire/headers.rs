@@ -53,10 +53,21 @@ pub struct Mirror<'a> {
 }
 
 impl Mirror<'_> {
+    fn argument<'v>(&self, arguments: &'v Object) -> Option<&'v Value> {
+        let (first, rest) = self.path.split_first()?;
+        rest.iter().try_fold(arguments.get(*first)?, |value, key| value.get(key))
+    }
+
+    pub fn agrees(&self, arguments: &Object, header: Option<&str>) -> bool {
+        match (self.argument(arguments), header) {
+            (Some(Value::Number(number)), Some(header)) => header.parse().ok() == number.as_f64(),
+            _ => header == self.value(arguments).as_deref(),
+        }
+    }
+
     /// None where no header is sent.
     pub fn value(&self, arguments: &Object) -> Option<String> {
-        let (first, rest) = self.path.split_first()?;
-        match rest.iter().try_fold(arguments.get(*first)?, |value, key| value.get(key))? {
+        match self.argument(arguments)? {
             Value::String(text) => Some(text.clone()),
             Value::Bool(flag) => Some(flag.to_string()),
             Value::Number(number) => number.as_f64().map(|number| number.to_string()),

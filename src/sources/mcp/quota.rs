@@ -1,0 +1,56 @@
+//! Bounds how many of something are held at once, by each user and by all.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+pub struct Quota {
+    /// What is counted, in the plural.
+    things: &'static str,
+    for_each_user: usize,
+    in_all: usize,
+    held: Arc<Mutex<Held>>,
+}
+
+#[derive(Default)]
+struct Held {
+    total: usize,
+    by_user: HashMap<String, usize>,
+}
+
+/// Counts as one until it is dropped.
+pub struct Share {
+    held: Arc<Mutex<Held>>,
+    user_id: String,
+}
+
+impl Quota {
+    pub fn new(things: &'static str, for_each_user: usize, in_all: usize) -> Self {
+        Self { things, for_each_user, in_all, held: Arc::default() }
+    }
+
+    /// The error says what the limits are.
+    pub fn take(&self, user_id: &str) -> Result<Share, String> {
+        let Self { things, for_each_user, in_all, .. } = self;
+        let mut held = self.held.lock();
+        if held.total >= *in_all || held.by_user.get(user_id) >= Some(for_each_user) {
+            return Err(format!(
+                "There are too many {things}: the limit is {for_each_user} for each user and {in_all} in all."
+            ));
+        }
+        held.total += 1;
+        *held.by_user.entry(user_id.to_owned()).or_default() += 1;
+        Ok(Share { held: self.held.clone(), user_id: user_id.to_owned() })
+    }
+}
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        let mut held = self.held.lock();
+        held.total -= 1;
+        if let Some(count @ 2..) = held.by_user.remove(&self.user_id) {
+            held.by_user.insert(std::mem::take(&mut self.user_id), count - 1);
+        }
+    }
+}
