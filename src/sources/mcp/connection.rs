@@ -119,7 +119,7 @@ impl Connection {
     async fn initialize(self: &Arc<Self>, link: &Link, declared: Capabilities) -> Result<Value, Rejection> {
         let params = Writer::object(0)
             .value("protocolVersion", LEGACY_VERSIONS[0])
-            .raw("capabilities", declared.to_json())
+            .raw("capabilities", self.offered(declared).to_json())
             .raw("clientInfo", IMPLEMENTATION);
         let result = self.introduce(link, "initialize", params.finish()).await?;
         let version = LEGACY_VERSIONS.into_iter().find(|known| result["protocolVersion"] == *known);
@@ -133,6 +133,12 @@ impl Connection {
 
     pub fn capabilities(&self) -> &Value {
         self.capabilities.get().unwrap_or(&Value::Null)
+    }
+
+    /// What the server is offered of a client's capabilities. A process would take roots for folders of
+    /// Toolgate's own machine, and some let them replace the folders that the admin allowed.
+    pub fn offered(&self, capabilities: Capabilities) -> Capabilities {
+        if let Outlet::Stdio(_) = self.line.outlet { capabilities.without_roots() } else { capabilities }
     }
 
     pub fn next_id(&self) -> u64 {

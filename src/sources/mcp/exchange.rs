@@ -53,7 +53,7 @@ impl Request {
                 .open("_meta")
                 .value(meta::VERSION, MODERN_VERSION)
                 .raw(meta::CLIENT_INFO, IMPLEMENTATION)
-                .raw(meta::CAPABILITIES, capabilities.to_json())
+                .raw(meta::CAPABILITIES, connection.offered(capabilities).to_json())
                 .optional(meta::LOG_LEVEL, peer.and_then(|peer| peer.log_level));
         }
         let Some(peer) = peer else { return params.finish() };

@@ -7,6 +7,7 @@ use serde_json::json;
 use crate::support::{LEGACY, Mcp, Setup, Toolgate, eventually};
 
 /// A legacy server. Its tools tell its process id, its helper's, or its environment, or make it fail.
+/// It does not start for a client that has roots.
 const SERVER: &str = r#"
 echo 'A banner, which is not JSON.'
 sleep 600 >/dev/null 2>&1 &
@@ -16,6 +17,7 @@ while read -r line; do
     reply() { printf '{"jsonrpc":"2.0","id":%s,%s}\r\n' "$id" "$1"; }
     say() { reply '"result":{"content":[{"type":"text","text":"'"$1"'"}]}'; }
     case $line in
+        *'"initialize"'*'"roots"'*) exit ;;
         *'"initialize"'*) reply '"result":{"protocolVersion":"2024-11-05","capabilities":{"tools":{}}}' ;;
         *'"tools/list"'*) reply '"result":{"tools":[{"name":"pid"},{"name":"helper"},{"name":"env"},{"name":"fail"}]}' ;;
         *'"pid"'*) say $$ ;;
@@ -81,6 +83,15 @@ async fn a_process_that_fails_is_restarted_and_one_that_keeps_failing_less_and_l
         client.call("up_pid", json!({})).await.0.get("isError").is_none().then_some(())
     })
     .await;
+    assert!(toolgate.stop().await);
+}
+
+#[tokio::test]
+async fn a_process_is_not_offered_the_clients_roots() {
+    let mut toolgate = start().await;
+    let client = toolgate.member().initialized(LEGACY, json!({ "roots": {} })).await;
+
+    assert_eq!(ask(&client, "up_env").await, "yes,,,a-long-argument");
     assert!(toolgate.stop().await);
 }
 

@@ -177,9 +177,8 @@ impl Call<'_> {
                 }
                 continue;
             };
-            if !self.peer.capabilities.can_answer(&message.method, &message.params)
-                || answers.len() >= MAX_OPEN_QUESTIONS
-            {
+            let offered = exchange.connection.offered(self.peer.capabilities);
+            if !offered.can_answer(&message.method, &message.params) || answers.len() >= MAX_OPEN_QUESTIONS {
                 Box::pin(exchange.connection.line.answer_alone(id, &message.method)).await;
             } else if self.peer.era == Some(Era::Modern) {
                 return Ok(self.park(exchange, id, &message)?);

@@ -44,6 +44,10 @@ impl Capabilities {
         Self(if bits & URL == 0 && is_declared("elicitation", None) { bits | FORM } else { bits })
     }
 
+    pub fn without_roots(self) -> Self {
+        Self(self.0 & !(ROOTS | ROOT_CHANGES))
+    }
+
     pub fn to_json(self) -> &'static str {
         static WRITTEN: [OnceLock<String>; 256] = [const { OnceLock::new() }; 256];
         WRITTEN[usize::from(self.0)].get_or_init(|| Value::Object(self.to_object()).to_string())
