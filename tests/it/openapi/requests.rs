@@ -345,3 +345,18 @@ async fn without_a_base_url_calls_go_to_the_descriptions_servers() {
     assert_eq!(api.send("files", json!({})).await.target, "/uploads/files?beta=true");
     assert!(api.client.call("lost", json!({})).await.error("upstream_error").contains("base_url"));
 }
+
+#[tokio::test]
+async fn paths_and_flags_are_read_as_sloppy_descriptions_write_them() {
+    let api = Served::paths(
+        "
+'users/:id/{rest+}?view={view}':
+  get:
+    operationId: show
+    parameters: [{ in: path, name: id }, { in: Query, name: page, required: 'true' }, { in: path, name: unused }]",
+    )
+    .await;
+    let arguments = json!({ "id": 1, "rest": "a/b", "view": "full", "page": 2 });
+    assert_eq!(api.send("show", arguments).await.target, "/users/1/a/b?view=full&page=2");
+    assert_eq!(api.schema("show").await["required"], json!(["id", "rest", "view", "page"]));
+}

@@ -146,7 +146,7 @@ Body:
     bounded: { type: number, minimum: 0, exclusiveMinimum: true, maximum: 5, exclusiveMaximum: false }
     list: { type: array }
     pair: { type: array, items: [{ type: string }] }
-    sloppy: { type: String, required: true, minLength: '3', default: null }
+    sloppy: { type: String, required: true, minLength: '3', maxLength: 9.0, maxItems: n/a, default: null }
     ahead: { type: string, pattern: '^(?=a)', maxLength: 9 }
     dangling: { $ref: '#/components/schemas/Gone' }",
     ));
@@ -155,7 +155,7 @@ Body:
         "bounded": { "type": "number", "exclusiveMinimum": 0, "maximum": 5 },
         "list": { "type": "array", "items": {} },
         "pair": { "type": "array", "prefixItems": [{ "type": "string" }], "items": {} },
-        "sloppy": { "type": "string" },
+        "sloppy": { "type": "string", "minLength": 3, "maxLength": 9 },
         "ahead": { "type": "string", "maxLength": 9 },
         "dangling": {},
     });

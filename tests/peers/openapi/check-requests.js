@@ -132,7 +132,10 @@ async function checkBody(described, unused, minimal, contentType, bytes) {
     else assert(minimal || content.schema.maxProperties, `the tool has no argument for the body's ${name}`);
   }
   assert.deepEqual(unused, {}, "arguments that the description does not have");
-  if (minimal) assertValid(value, content.schema, "body");
+  // A tool's root can have no union, so a choice among the body's own properties is left to the API.
+  const isChoice = !isWhole && content.schema?.properties;
+  const schema = isChoice ? { ...content.schema, anyOf: undefined, oneOf: undefined } : content.schema;
+  if (minimal) assertValid(value, schema, "body");
 
   const encodingOf = (name) => content.encoding?.[name];
   if (type.endsWith("json")) {

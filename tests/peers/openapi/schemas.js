@@ -32,9 +32,11 @@ export function assertValid(value, schema, what) {
  * `oneOf` is read as `anyOf`, since the branches of real descriptions overlap.
  */
 function forValue(schema, value, around) {
-  if (!isObject(schema) || around.includes(schema) || schema.type === "file") return {};
+  if (!isObject(schema) || around.includes(schema) || schema.type === "file" || schema.format === "binary") return {};
   const same = (part) => forValue(part, value, [...around, schema]);
   const plain = Object.fromEntries(Object.entries(schema).filter(([keyword]) => PLAIN_KEYWORDS.includes(keyword)));
+  // No linear-time engine can count this far, so Toolgate leaves such a pattern to the API.
+  if (/\d{6}\}/.test(plain.pattern)) delete plain.pattern;
   if (schema.allOf) plain.allOf = schema.allOf.map(same);
   if (branches(schema).length > 0) plain.anyOf = branches(schema).map(same);
   else if (schema.type) plain.type = schema.type;

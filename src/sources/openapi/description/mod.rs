@@ -11,7 +11,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::Value;
 use url::Url;
 
-pub use self::reader::{Reader, entries, items, text};
+pub use self::reader::{Reader, entries, flag, is_set, items, text};
 use crate::error::{Error, Result};
 use crate::sources::Documents;
 

@@ -77,7 +77,10 @@ fn explain(error: &serde_saphyr::Error) -> String {
             "it is too large with its YAML aliases written out. Use `$ref` for what repeats".into()
         }
         _ if error.to_string().contains("recursion limit") => too_deep(),
-        _ => format!("it is not valid YAML: {}", error.render_with_formatter(&UserMessageFormatter)),
+        _ => format!(
+            "it is neither JSON nor valid YAML: {}",
+            error.render_with_formatter(&UserMessageFormatter)
+        ),
     }
 }
 

@@ -13,7 +13,7 @@ const MAX_WARNINGS: usize = 100;
 const MAX_WARNING_BYTES: usize = 400;
 /// References let a small file describe endless work. A step is about one schema or property looked at.
 const FREE_STEPS: usize = 2_000_000;
-const STEPS_PER_VALUE: usize = 8;
+const STEPS_PER_VALUE: usize = 16;
 const BYTES_PER_STEP: usize = 32;
 
 pub struct Reader<'d> {
@@ -157,4 +157,13 @@ pub fn text(value: &Value) -> &str {
         Value::Number(number) => number.as_str(),
         _ => "",
     }
+}
+
+/// A boolean, quoted or not.
+pub fn flag(value: &Value) -> Option<bool> {
+    value.as_bool().or_else(|| text(value).parse().ok())
+}
+
+pub fn is_set(value: &Value) -> bool {
+    flag(value) == Some(true)
 }

@@ -21,8 +21,7 @@ pub struct File {
 impl File {
     /// Reads base64, or a URL such as `data:image/png;name=logo.png;base64,iVBORw0K`.
     pub fn read(argument: &str, text: &str) -> Result<Self, Failure> {
-        let data_url = text.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,"));
-        let (about, data) = data_url.unwrap_or(("", text));
+        let (about, data) = split_data_url(text).unwrap_or(("", text));
         let mut about = about.split(';');
         let media_type = about.next().and_then(|name| name.parse::<Mime>().ok());
         let name = about.find_map(|parameter| parameter.strip_prefix("name="));
@@ -33,6 +32,10 @@ impl File {
             bytes: bytes.map_err(|_| invalid(argument, "a file's content must be in base64"))?,
         })
     }
+}
+
+fn split_data_url(text: &str) -> Option<(&str, &str)> {
+    text.strip_prefix("data:")?.split_once(";base64,")
 }
 
 /// The media type with its boundary, and the bytes.
@@ -68,7 +71,7 @@ impl Parts {
         for item in style::each(value) {
             match item {
                 // Where the description does not say which fields are files, a caller still can.
-                Value::String(text) if field.map_or(text.starts_with("data:"), |field| field.file) => {
+                Value::String(text) if field.map_or(split_data_url(text).is_some(), |field| field.file) => {
                     let file = File::read(entry.argument(), text)?;
                     let media_type = file.media_type.as_deref().or(declared_type).unwrap_or(media::BYTES);
                     self.add(name, Some(file.name.as_deref().unwrap_or(name)), Some(media_type), &file.bytes);

@@ -10,7 +10,7 @@ use super::Types;
 use super::parts::Parts;
 use crate::catalog::InputSchema;
 use crate::json::Object;
-use crate::sources::openapi::description::{Reader, items, text};
+use crate::sources::openapi::description::{Reader, flag, is_set, items, text};
 
 const COUNTS: [&str; 4] = ["minItems", "maxItems", "minProperties", "maxProperties"];
 const LENGTHS: [&str; 2] = ["minLength", "maxLength"];
@@ -36,7 +36,11 @@ pub fn convert<'d>(
     let mut keywords = Object::new();
     let mut keep =
         |keyword: &str, value: Option<Value>| keywords.extend(value.map(|value| (keyword.into(), value)));
-    let count = |keyword| parts.each(keyword).find(|count| count.is_u64()).cloned();
+    let number = |keyword: &str| parts.each(keyword).find_map(|value| read_number(reader, keyword, value));
+    let count = |keyword| {
+        let count = number(keyword)?.as_f64().filter(|count| *count >= 0.0 && count.fract() == 0.0)?;
+        Some(Value::from(count as u64))
+    };
     let hint = |keyword| parts.each(keyword).find(|hint| is_short(reader, hint));
 
     if parts.is_binary() && types.allows(Types::STRING) {
@@ -44,7 +48,7 @@ pub fn convert<'d>(
     } else {
         let choices = choices(reader, parts, types);
         // Azure's way to say that the list is not complete.
-        let is_open = parts.each("x-ms-enum").any(|about| about["modelAsString"] == true);
+        let is_open = parts.each("x-ms-enum").any(|about| is_set(&about["modelAsString"]));
         let example = || hint("example").or_else(|| items(hint("examples")?).first());
         match choices {
             Some(choices) => keep(if is_open { "examples" } else { "enum" }, Some(choices.into())),
@@ -64,20 +68,16 @@ pub fn convert<'d>(
         keep("pattern", written.find(|pattern| is_usable(reader, patterns, pattern)).map(Value::from));
     }
     for (inclusive, exclusive) in BOUNDS {
-        let number = |keyword| parts.each(keyword).find(|bound| is_number(bound)).cloned();
         // Before 2020-12, the exclusive keyword was a flag on the other.
         let is_flagged = parts
             .all
             .iter()
-            .find(|part| is_number(&part[inclusive]))
-            .is_some_and(|part| part[exclusive] == true);
+            .find(|part| part.get(inclusive).is_some())
+            .is_some_and(|part| is_set(&part[exclusive]));
         keep(if is_flagged { exclusive } else { inclusive }, number(inclusive));
         keep(exclusive, number(exclusive));
     }
-    keep(
-        "multipleOf",
-        parts.each("multipleOf").find(|step| is_number(step) && step.as_f64() > Some(0.0)).cloned(),
-    );
+    keep("multipleOf", number("multipleOf").filter(|step| step.as_f64() > Some(0.0)));
     COUNTS.iter().for_each(|keyword| keep(keyword, count(keyword)));
     for flag in ["uniqueItems", "deprecated"] {
         keep(flag, parts.says(flag).then_some(true.into()));
@@ -128,6 +128,15 @@ fn as_type(value: &Value, types: Types) -> Option<Value> {
         }),
         _ => None,
     }
+}
+
+fn read_number(reader: &Reader<'_>, keyword: &str, value: &Value) -> Option<Value> {
+    reader.spend(1, text(value).len());
+    let number = text(value).trim().parse().ok().map(Value::Number).filter(is_number);
+    if number.is_none() && flag(value).is_none() && !value.is_null() {
+        reader.warn(format!("A `{keyword}` that is not a finite number is not checked."));
+    }
+    number
 }
 
 /// Numbers are compared exactly, so one such as `1e-999999999` would take that many digits.

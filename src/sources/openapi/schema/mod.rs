@@ -10,7 +10,7 @@ mod outline;
 mod parts;
 mod types;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ptr;
 use std::rc::Rc;
 
@@ -24,7 +24,7 @@ pub use self::types::Types;
 use super::description::{Reader, items, text};
 use crate::catalog::Definition;
 
-/// How far down unions of unions and lists of lists are looked into, for their types and for files.
+/// How far down unions of unions are looked into for their types.
 const MAX_LOOK_AHEAD: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -144,23 +144,18 @@ impl<'d> Schemas<'d> {
 
     /// Whether every string that fits, by itself or in a list, is a file.
     pub fn is_file(&mut self, id: Id) -> bool {
-        let mut level = vec![id];
+        let (mut waiting, mut seen) = (vec![id], HashSet::new());
         let mut found = false;
-        for _ in 0..MAX_LOOK_AHEAD {
-            self.reader.spend(level.len(), 0);
-            for id in std::mem::take(&mut level) {
-                let node = self.node(id);
-                if self.reader.is_exhausted() {
-                    return false;
-                } else if node.parts.is_file() {
-                    found = true;
-                } else if node.parts.unions.is_empty() && node.types.has(Types::STRING) {
-                    return false;
-                } else {
-                    let members = self.members(id);
-                    level.extend(members.unions.iter().flatten().chain(&members.items));
-                    self.reader.spend(members.unions.iter().map(Vec::len).sum(), 0);
-                }
+        while let Some(id) = waiting.pop().filter(|_| !self.reader.is_exhausted()) {
+            self.reader.spend(1, 0);
+            let node = self.node(id);
+            if node.parts.is_file() {
+                found = true;
+            } else if node.parts.unions.is_empty() && node.types.has(Types::STRING) {
+                return false;
+            } else if seen.insert(id.0) {
+                let members = self.members(id);
+                waiting.extend(members.unions.iter().flatten().chain(&members.items));
             }
         }
         found

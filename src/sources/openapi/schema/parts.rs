@@ -6,7 +6,7 @@ use mime::Mime;
 use serde_json::Value;
 
 use super::Types;
-use crate::sources::openapi::description::{Reader, items, text};
+use crate::sources::openapi::description::{Reader, is_set, items, text};
 use crate::sources::openapi::media;
 
 const MAX_PARTS: usize = 256;
@@ -40,7 +40,7 @@ impl<'d> Parts<'d> {
             }
             parts.all.push(schema);
             parts.incomplete |= schema.is_null();
-            parts.nullable |= schema["nullable"] == true || schema["x-nullable"] == true;
+            parts.nullable |= is_set(&schema["nullable"]) || is_set(&schema["x-nullable"]);
             for keyword in ["oneOf", "anyOf"] {
                 let all = items(&schema[keyword]);
                 let branches: Vec<&Value> = all.iter().filter(|branch| !is_null(branch)).collect();
@@ -77,7 +77,7 @@ impl<'d> Parts<'d> {
     }
 
     pub fn says(&self, keyword: &str) -> bool {
-        self.each(keyword).any(|value| value == true)
+        self.each(keyword).any(is_set)
     }
 
     pub fn required(&self, reader: &Reader<'_>) -> Vec<&'d str> {

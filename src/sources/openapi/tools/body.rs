@@ -9,12 +9,13 @@ use serde_json::{Value, json};
 use super::operations::Found;
 use super::parameters::{Declared, STRING, notation};
 use crate::catalog::operation::http::{Field, Format, Notation, Style};
-use crate::sources::openapi::description::{Reader, entries, items, text};
+use crate::sources::openapi::description::{Reader, entries, flag, is_set, items, text};
 use crate::sources::openapi::media;
 use crate::sources::openapi::schema::{Id, Others, Schemas, Types};
 
 static FILE: LazyLock<Value> = LazyLock::new(|| json!({ "type": "file" }));
 static OBJECT: LazyLock<Value> = LazyLock::new(|| json!({ "type": "object" }));
+static DOCUMENT: LazyLock<Value> = LazyLock::new(|| json!({ "type": ["object", "array", "string"] }));
 const MAX_MEDIA_TYPES: usize = 64;
 /// More cannot fit in one tool as arguments.
 const MAX_PROPERTIES: usize = 4096;
@@ -97,6 +98,10 @@ impl<'d> Offer<'d> {
         let types = schemas.node(schema).types;
         match format {
             Format::Binary => schema = schemas.add(&FILE),
+            // Generators write this for a handler that reads the JSON from a stream.
+            Format::Json if !types.has(Types::ARRAY) && schemas.is_file(schema) => {
+                schema = schemas.add(&DOCUMENT)
+            }
             Format::Text if types.has(Types::OBJECT) || types.has(Types::ARRAY) => {
                 reader.warn(format!(
                     "Toolgate does not write {media_type}, so the caller gives the body as text."
@@ -107,7 +112,7 @@ impl<'d> Offer<'d> {
             Format::Multipart if !types.allows(Types::OBJECT) => schema = schemas.add(&OBJECT),
             _ => {}
         }
-        let mut offer = Self::new(media_type, format, schema, body["required"].as_bool());
+        let mut offer = Self::new(media_type, format, schema, flag(&body["required"]));
         offer.description = text(&body["description"]);
         if !matches!(format, Format::Text | Format::Binary) {
             offer.read_object(reader, schemas, &content["encoding"]);
@@ -197,7 +202,7 @@ impl<'d> Offer<'d> {
             let notation = (!file && value["type"] == "array").then(|| notation(reader, value, Style::Form));
             let field =
                 Field { argument: name.into(), name: name.into(), notation, file, ..Field::default() };
-            Property { field, schema, required: value["required"] == true }
+            Property { field, schema, required: is_set(&value["required"]) }
         };
         let properties: Vec<Property> = fields.iter().map(property).collect();
         let (form, multipart) = (mime::APPLICATION_WWW_FORM_URLENCODED, mime::MULTIPART_FORM_DATA);
@@ -217,15 +222,11 @@ impl<'d> Offer<'d> {
 fn judge(schemas: &mut Schemas<'_>, media_type: &Mime, schema: Id) -> (u8, Format, String) {
     let name = media_type.to_string();
     let is_file = schemas.is_file(schema);
-    let is_structured =
-        [Types::OBJECT, Types::ARRAY].iter().any(|types| schemas.node(schema).types.has(*types));
+
     let is_anything = media_type.type_() == mime::STAR || media_type.essence_str() == "application/*";
     // The API wants the base64 itself, not the bytes.
     let bytes = if schemas.node(schema).is_encoded() { Format::Text } else { Format::Binary };
     match media_type.essence_str() {
-        _ if is_file && !is_structured && (media::is_json(media_type) || media::is_form(media_type)) => {
-            (8, Format::Binary, name)
-        }
         media::JSON => (0, Format::Json, name),
         // It is often listed beside a merge patch, with a schema that fits only that.
         "application/json-patch+json" => (2, Format::Json, name),

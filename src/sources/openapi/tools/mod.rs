@@ -18,7 +18,7 @@ pub use self::names::for_arguments as argument_names;
 use self::operations::Found;
 use self::security::Security;
 pub use self::setting::Setting;
-use super::description::{Description, Reader, entries, items, text};
+use super::description::{Description, Reader, entries, is_set, items, text};
 use super::media;
 use super::schema::Schemas;
 use crate::catalog::operation::{HttpOperation, Operation};
@@ -133,7 +133,7 @@ impl<'d> Maker<'d> {
             _ if details.starts_with(summary) => details.to_owned(),
             _ => format!("{summary}\n\n{details}"),
         };
-        let mark = if found.operation["deprecated"] == true { "Deprecated. " } else { "" };
+        let mark = if is_set(&found.operation["deprecated"]) { "Deprecated. " } else { "" };
         Definition::fit_description(&format!("{mark}{description}"), "")
     }
 

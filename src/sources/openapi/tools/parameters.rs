@@ -10,13 +10,11 @@ use super::Maker;
 use super::operations::Found;
 use super::path::Path;
 use crate::catalog::operation::http::{Notation, Parameter, Place, Style, template};
-use crate::sources::openapi::description::{Reader, entries, items, text};
+use crate::sources::openapi::description::{Reader, entries, flag, is_set, items, text};
 use crate::sources::openapi::media;
 use crate::sources::openapi::schema::Id;
 
 pub static STRING: LazyLock<Value> = LazyLock::new(|| json!({ "type": "string" }));
-/// The ways in which a description says that a path parameter keeps its slashes.
-const MULTI_SEGMENT_FLAGS: [&str; 3] = ["allowReserved", "x-multi-segment", "x-ms-skip-url-encoding"];
 
 /// A parameter that becomes an argument.
 pub struct Input<'d> {
@@ -64,10 +62,7 @@ impl<'d> Maker<'d> {
             declared.iter().find(|known| known.location == location && known.name == name)
         };
         let path = Path::read(found.path);
-        let template = path.to_template(|name| {
-            find("path", name)
-                .is_some_and(|known| MULTI_SEGMENT_FLAGS.iter().any(|flag| known.value[flag] == true))
-        })?;
+        let template = path.to_template(|name| find("path", name).map(|known| known.value))?;
 
         let mut inputs: Vec<Input<'d>> = Vec::new();
         let in_path = template::placeholders(&template).map(|name| (Place::Path, name, name));
@@ -133,8 +128,8 @@ impl<'d> Maker<'d> {
             parameter,
             schema: self.schemas.add(schema),
             description,
-            required: value["required"] == true,
-            deprecated: value["deprecated"] == true,
+            required: is_set(&value["required"]),
+            deprecated: is_set(&value["deprecated"]),
         }
     }
 }
@@ -160,7 +155,7 @@ pub fn notation(reader: &Reader<'_>, value: &Value, default: Style) -> Notation 
     let explodes = if is_swagger { name == "multi" } else { style == Style::Form };
     Notation {
         style,
-        explode: value["explode"].as_bool().unwrap_or(explodes),
-        allow_reserved: value["allowReserved"] == true || name == "cookie",
+        explode: flag(&value["explode"]).unwrap_or(explodes),
+        allow_reserved: is_set(&value["allowReserved"]) || name == "cookie",
     }
 }

@@ -1,8 +1,13 @@
 //! Reads a path as descriptions write it, which is often more than a path.
 
+use serde_json::Value;
 use url::form_urlencoded;
 
 use crate::catalog::operation::http::template::{self, Piece};
+use crate::sources::openapi::description::is_set;
+
+/// The ways in which a description says that a path parameter keeps its slashes.
+const MULTI_SEGMENT_FLAGS: [&str; 3] = ["allowReserved", "x-multi-segment", "x-ms-skip-url-encoding"];
 
 pub struct Path<'d> {
     path: &'d str,
@@ -33,10 +38,21 @@ impl<'d> Path<'d> {
         pairs.any(|(key, _)| key.eq_ignore_ascii_case(name))
     }
 
-    /// `keeps_slashes` is asked about each placeholder that does not say so itself.
-    pub fn to_template(&self, keeps_slashes: impl Fn(&str) -> bool) -> Result<String, String> {
+    /// `declared` finds a path parameter by its name.
+    pub fn to_template(&self, declared: impl Fn(&str) -> Option<&'d Value>) -> Result<String, String> {
+        let keeps_slashes = |name| {
+            declared(name)
+                .is_some_and(|parameter| MULTI_SEGMENT_FLAGS.iter().any(|key| is_set(&parameter[key])))
+        };
+        // `/users/:id` is how a router writes it.
+        let with_braces = |segment: &str| match segment.strip_prefix(':') {
+            Some(name) if declared(name).is_some() => format!("{{{name}}}"),
+            _ => segment.to_owned(),
+        };
+        let path =
+            self.path.trim_start_matches('/').split('/').map(with_braces).collect::<Vec<_>>().join("/");
         let mut template = String::from("/");
-        for piece in template::pieces(self.path.trim_start_matches('/')) {
+        for piece in template::pieces(&path) {
             match piece {
                 Piece::Text(text) => template += text,
                 Piece::Placeholder { name: written, keeps_slashes: marked } => {
