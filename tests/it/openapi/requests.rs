@@ -360,3 +360,17 @@ async fn paths_and_flags_are_read_as_sloppy_descriptions_write_them() {
     assert_eq!(api.send("show", arguments).await.target, "/users/1/a/b?view=full&page=2");
     assert_eq!(api.schema("show").await["required"], json!(["id", "rest", "view", "page"]));
 }
+
+#[tokio::test]
+async fn a_persons_edit_to_the_path_moves_arguments_and_cannot_name_another_host() {
+    let api =
+        Served::paths("\n/files: { get: { operationId: read, parameters: [{ in: query, name: name }] } }")
+            .await;
+    let admin = api.toolgate.admin();
+    let tool = admin.path_of("/api/tools", "read").await;
+    for path in ["//127.0.0.1:9/{name}", "http://127.0.0.1:9/", "/../{name}", "/files/{other}"] {
+        admin.put(&tool, json!({ "path": path })).await.problem(400);
+    }
+    admin.put(&tool, json!({ "path": "/files/{+name}" })).await.ok();
+    assert_eq!(api.send("read", json!({ "name": "a/b" })).await.target, "/files/a/b");
+}
