@@ -101,6 +101,7 @@ Body:
     literal: { type: string, pattern: '/^a$/i' }
     below: { required: [id], oneOf: [{ properties: { id: { readOnly: true } } }, { type: object }] }
     above: { properties: { id: { readOnly: true } }, oneOf: [{ required: [id, a] }, { required: [id, b] }] }
+    impossible: { required: [b], properties: { a: {} }, additionalProperties: false }
     pet: { $ref: '#/components/schemas/Pet' }
 Pet: { oneOf: [{ $ref: '#/components/schemas/Cat' }, { type: string }] }
 Cat: { allOf: [{ $ref: '#/components/schemas/Pet' }, { properties: { lives: { type: integer } } }] }",
@@ -111,7 +112,11 @@ Cat: { allOf: [{ $ref: '#/components/schemas/Pet' }, { properties: { lives: { ty
         "either": "text", "unquoted": "true", "open": "b", "literal": "A", "pet": { "lives": 9 },
     });
     assert_arrives(&api, body).await;
-    assert_arrives(&api, json!({ "either": null, "below": {}, "above": { "a": 1 } })).await;
+    assert_arrives(
+        &api,
+        json!({ "either": null, "impossible": { "a": 1 }, "below": {}, "above": { "a": 1 } }),
+    )
+    .await;
     api.refuse("send", json!({ "pet": { "lives": "many" } })).await;
 }
 

@@ -75,11 +75,18 @@ impl<'d> Schemas<'d> {
                 properties.push((name, id));
             }
         }
-        let others = self.others_of(parts, left_out.is_empty());
+        let mut others = self.others_of(parts, left_out.is_empty());
         let lists_only_output = properties.is_empty() && !left_out.is_empty();
         let unions = self.unions_of(parts, &mut left_out);
         let mut required = parts.required(self.reader);
         required.retain(|name| !name.is_empty() && left_out.insert(name));
+        if others == Others::Refused {
+            let listed: HashSet<&str> = properties.iter().map(|(name, _)| *name).collect();
+            if required.extract_if(.., |name| !listed.contains(name)).count() > 0 {
+                self.reader.warn("A schema requires a property that it also forbids, so neither is checked.");
+                others = Others::Allowed;
+            }
+        }
 
         // Before 2020-12, a tuple was written as a list under `items`.
         let tuple = parts.each("prefixItems").chain(parts.each("items")).find_map(Value::as_array);
