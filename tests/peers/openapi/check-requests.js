@@ -44,16 +44,16 @@ function take(unused, name, place) {
 /** The pairs that a query parameter or a form's field must make, still encoded. */
 function pairsOf(name, value, { style = "form", explode = style === "form", collectionFormat = "csv" }) {
   if (api.swagger) [style, explode] = [collectionFormat, collectionFormat === "multi"];
-  if (style === "deepObject") return rawPairs(qs.stringify({ [name]: value }, { arrayFormat: "brackets" }));
+  if (style === "deepObject") return rawPairs(qs.stringify({ [name]: value }));
   const flat = Array.isArray(value) ? value.map(text) : typeof value === "object" ? value : text(value);
   const query = parseTemplate(explode ? "{?v*}" : "{?v}").expand({ v: flat }).slice(1);
   const isSpread = explode && typeof value === "object" && !Array.isArray(value);
   return rawPairs(query).map(([key, item]) => [isSpread ? key : name, item.replaceAll(",", DELIMITERS[style] ?? ",")]);
 }
 
-/** Compares pairs whatever their encoding, but for a comma, which separates only where it is not encoded. */
+/** Compares pairs however they are encoded. A comma separates only if it is not, and `a[0]` equals `a[]`. */
 function assertPairs(actual, expected, what) {
-  const read = (pairs) => sorted(pairs.map(([key, value = ""]) => [decode(key), value.split(",").map(decode)]));
+  const read = (pairs) => sorted(pairs.map(([key, value = ""]) => [decode(key).replace(/\[\d*\]$/, "[]"), value.split(",").map(decode)]));
   assert.deepEqual(read(actual), read(expected), what);
 }
 
@@ -88,7 +88,10 @@ async function check(operation, { arguments: given, minimal, request }) {
       continue;
     }
     assertValid(value, parameter.schema ?? parameter, name);
-    if (place === "path") path = path.replaceAll(`{${name}}`, parseTemplate("{v}").expand({ v: value }));
+    if (place === "path") {
+      const segment = parseTemplate("{v}").expand({ v: value });
+      path = path.replaceAll(`{${name}}`, parameter["x-multi-segment"] ? segment.replaceAll("%2F", "/") : segment);
+    }
     if (place === "query") query.push(...pairsOf(name, value, parameter));
     if (place === "header") assert.equal(headers[name.toLowerCase()], [value].flat().join(","), name);
   }

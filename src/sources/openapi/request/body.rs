@@ -13,6 +13,9 @@ use crate::json::Object;
 use crate::sources::Failure;
 use crate::sources::openapi::media;
 
+/// The media type and the bytes.
+type Payload<'a> = (Cow<'a, str>, Vec<u8>);
+
 /// One property of the body.
 pub struct Entry<'a> {
     pub name: &'a str,
@@ -26,12 +29,12 @@ impl Entry<'_> {
     }
 }
 
-/// The media type and the bytes. Unbound arguments make a JSON body where there would be none.
+/// Unbound arguments make a JSON body where there would be none.
 pub fn build<'a>(
     body: Option<&'a Body>,
     arguments: &Object,
     unbound: &[(&String, &Value)],
-) -> Result<Option<(Cow<'a, str>, Vec<u8>)>, Failure> {
+) -> Result<Option<Payload<'a>>, Failure> {
     let (media_type, format) =
         body.map_or((media::JSON, Format::Json), |body| (&body.media_type, body.format));
     let fields = body.map_or(&[][..], Body::fields);
@@ -81,7 +84,7 @@ fn encode<'a>(
     format: Format,
     entries: &[Entry<'_>],
     fields: &[Field],
-) -> Result<(Cow<'a, str>, Vec<u8>), Failure> {
+) -> Result<Payload<'a>, Failure> {
     if format == Format::Json {
         let mut json = Vec::new();
         let properties = entries.iter().map(|entry| (entry.name, entry.value));
