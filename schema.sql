@@ -164,7 +164,7 @@ WHEN new.deleted_at IS NOT NULL BEGIN
 END;
 
 CREATE TRIGGER connections_end_with_their_user AFTER DELETE ON users BEGIN
-    DELETE FROM connections WHERE tenant = old.tenant AND owner IN (old.id, old.issuer || '#' || old.subject);
+    DELETE FROM connections WHERE tenant = old.tenant AND owner IN (old.id, old.issuer || '#' || old.subject || '#' || old.tenant);
 END;
 
 -- database: activities.db

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::gateway::Gateway;
 use crate::identity::Identity;
 use crate::identity::accounts::Accounts;
+use crate::identity::federation::Federation;
 use crate::mcp::Clients;
 use crate::outbound::Outbound;
 use crate::sources::Sources;
@@ -25,6 +26,7 @@ pub struct App {
     pub store: Store,
     pub identity: Identity,
     pub accounts: Accounts,
+    pub federation: Federation,
     pub catalog: Catalog,
     pub activities: Activities,
     pub credentials: Arc<Credentials>,
@@ -45,10 +47,11 @@ impl App {
         let site = Site::new(listening_on, settings);
         let identity = Identity::new(&store, outbound.clone())?;
         let credentials = Credentials::new(store.clone(), identity.clone(), outbound.clone(), site.url());
-        let sources = Arc::new(Sources::new(outbound, Some(credentials.clone())));
+        let sources = Arc::new(Sources::new(outbound.clone(), Some(credentials.clone())));
         Ok(Arc::new(Self {
             site,
             accounts: Accounts::new(identity.directory.clone(), activities.clone()),
+            federation: Federation::new(identity.directory.clone(), outbound),
             identity,
             credentials,
             importer: Importer::new(catalog.clone(), sources.clone(), activities.clone()),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use actix_web::http::StatusCode as ActixStatus;
-use actix_web::http::header::{ALLOW, CACHE_CONTROL, HeaderValue};
+use actix_web::http::header::{ALLOW, AUTHORIZATION, CACHE_CONTROL, HeaderValue};
 use actix_web::{HttpRequest, HttpResponse, web};
 use futures_util::future::LocalBoxFuture;
 use http::{Method, StatusCode};
@@ -16,17 +16,21 @@ use serde_json::{Value, json};
 use super::input::RawInput;
 use super::route::{Access, Context, Route};
 use super::{Api, document};
-use crate::activity::Kind;
+use crate::activity::{Kind, Via};
 use crate::app::App;
 use crate::error::{Error, Result};
+use crate::identity::accounts::sessions::Session;
 use crate::identity::{Audience, Caller};
 use crate::outbound::Request;
 use crate::sources::MAX_DESCRIPTION_BYTES;
 use crate::sources::platform::{Exposure, OwnApi};
-use crate::web::{AppData, Problem, authenticate, read_body};
+use crate::web::{AppData, Problem, authenticate, browser, read_body};
 
 /// A pasted description must fit.
 const MAX_BODY_BYTES: usize = MAX_DESCRIPTION_BYTES;
+
+/// Every answer to a signed-in browser has it, and every change must send it back.
+const CSRF_HEADER: &str = "x-csrf-token";
 
 /// A route by its place in the table, with the `{id}` of the request's path.
 struct Found {
@@ -78,7 +82,13 @@ impl Api {
 fn authorize(route: &Route, caller: &Caller) -> Result<()> {
     match route.access {
         Access::Needs(permission) => caller.principal.require(permission),
-        Access::SignedIn | Access::Public => Ok(()),
+        Access::Admin if !caller.principal.grants.admin => {
+            Err(Error::Forbidden("Only an admin can do this.".into()))
+        }
+        Access::InstanceAdmin if !caller.principal.is_instance_admin() => {
+            Err(Error::Forbidden("Only an instance admin can do this.".into()))
+        }
+        Access::Admin | Access::InstanceAdmin | Access::SignedIn | Access::Public => Ok(()),
     }
 }
 
@@ -92,8 +102,10 @@ async fn over_http(
         return no_route(&api, request.path());
     };
     let route = &api.routes[found.index];
-    let caller = match route.access {
-        Access::Public => None,
+    let session = if route.access == Access::Public { None } else { session(&app, &request).await? };
+    let caller = match (&session, route.access) {
+        (_, Access::Public) => None,
+        (Some(session), _) => Some(Caller { via: Via::Api, ..session.caller() }),
         _ => Some(authenticate(&app, &request, Audience::Api).await?),
     };
     caller.iter().try_for_each(|caller| authorize(route, caller))?;
@@ -106,7 +118,23 @@ async fn over_http(
     let mut response =
         HttpResponse::build(ActixStatus::from_u16(route.status.as_u16()).unwrap_or(ActixStatus::OK));
     response.insert_header((CACHE_CONTROL, "no-store"));
+    if let Some(session) = session {
+        response.insert_header((CSRF_HEADER, session.csrf.token()));
+    }
     Ok(if route.status == StatusCode::NO_CONTENT { response.finish() } else { response.json(reply) })
+}
+
+/// The browser's session, unless the request brings a token. Anything but a GET must show the CSRF token too.
+async fn session(app: &App, request: &HttpRequest) -> Result<Option<Session>> {
+    if request.headers().contains_key(AUTHORIZATION) {
+        return Ok(None);
+    }
+    let Some(session) = browser::session(app, request).await? else { return Ok(None) };
+    if request.method() != actix_web::http::Method::GET {
+        let shown = request.headers().get(CSRF_HEADER).and_then(|token| token.to_str().ok());
+        session.csrf.check(shown.unwrap_or_default())?;
+    }
+    Ok(Some(session))
 }
 
 fn no_route(api: &Api, path: &str) -> actix_web::Result<HttpResponse> {

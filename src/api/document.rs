@@ -76,6 +76,8 @@ fn operation(route: &Route, inputs: &mut SchemaGenerator, replies: &mut SchemaGe
     match route.access {
         Access::Public => operation["security"] = json!([]),
         Access::SignedIn => {}
+        Access::Admin => operation["description"] = "Needs the role `admin`.".into(),
+        Access::InstanceAdmin => operation["description"] = "Needs an instance admin.".into(),
         Access::Needs(permission) => {
             operation["description"] = format!("Needs the permission `{permission}`.").into();
             operation["x-permission"] = permission.as_str().into();

@@ -6,19 +6,32 @@ use serde::Deserialize;
 
 use super::input::{New, Patch};
 use super::paging::{List, Paged};
-use super::route::{Context, Route};
+use super::route::{Access, Context, Route};
 use crate::app::App;
 use crate::catalog::{AccessRule, ResourceSpec, Snapshot, Toolset};
-use crate::error::Result;
-use crate::identity::Permission;
+use crate::error::{Error, Result};
+use crate::identity::{Permission, Principal};
 use crate::sources::platform::Exposure;
-use crate::store::entries::{self, Entry, Stored};
-use crate::store::{Cached, Load, tenants};
+use crate::store::entries::{self, Author, Entry, Stored};
+use crate::store::{Cached, Db, Load, tenants};
 
 /// An entry, and the snapshot that must follow its changes.
 pub(super) trait Served: Entry {
     fn snapshot(app: &App) -> &Cached<impl Load>;
+
+    /// Wraps each change, in its transaction, for rules that depend on who makes it.
+    fn guard(
+        _db: &Db<'_>,
+        _by: &Principal,
+        _before: Option<&Stored<Self>>,
+        change: impl FnOnce() -> Changed<Self>,
+    ) -> Changed<Self> {
+        change()
+    }
 }
+
+/// An entry after a change, or None after its deletion.
+pub(super) type Changed<T> = Result<Option<Stored<T>>>;
 
 macro_rules! in_catalog {
     ($($entry:ty),*) => {$(
@@ -35,7 +48,7 @@ in_catalog!(ResourceSpec, AccessRule, Toolset);
 /// `changes` are the permissions to create, update and delete; `exposure` applies to those three.
 pub(super) fn routes<T: Served>(
     view: Permission,
-    changes: [Permission; 3],
+    changes: [impl Into<Access>; 3],
     exposure: Exposure,
 ) -> Vec<Route> {
     let (noun, name, path) =
@@ -81,16 +94,32 @@ async fn get<T: Served>(context: Context, (): ()) -> Result<Stored<T>> {
 }
 
 async fn create<T: Served>(context: Context, New { tenant, value }: New<T>) -> Result<Stored<T>> {
-    let author = context.author()?;
-    T::snapshot(&context.app).change(move |db| entries::create(db, &author, tenant.as_deref(), value)).await
+    let create = move |db: &Db<'_>, author: &Author, _: &str| {
+        entries::create(db, author, tenant.as_deref(), value).map(Some)
+    };
+    change(context, create).await?.ok_or_else(|| Error::not_found(T::NOUN))
 }
 
 pub(super) async fn update<T: Served>(context: Context, patch: Patch<T>) -> Result<Stored<T>> {
-    let author = context.author()?;
-    T::snapshot(&context.app).change(move |db| entries::update(db, &author, &context.id, patch.fields)).await
+    let update =
+        |db: &Db<'_>, author: &Author, id: &str| entries::update(db, author, id, patch.fields).map(Some);
+    change(context, update).await?.ok_or_else(|| Error::not_found(T::NOUN))
 }
 
 async fn delete<T: Served>(context: Context, (): ()) -> Result<()> {
-    let author = context.author()?;
-    T::snapshot(&context.app).change(move |db| entries::delete::<T>(db, &author, &context.id).map(drop)).await
+    change::<T>(context, |db, author, id| entries::delete::<T>(db, author, id).map(|_| None)).await.map(drop)
+}
+
+/// `apply` is given the path's `{id}`.
+async fn change<T: Served>(
+    context: Context,
+    apply: impl FnOnce(&Db<'_>, &Author, &str) -> Changed<T> + Send + 'static,
+) -> Changed<T> {
+    let (principal, id) = (context.caller()?.principal.clone(), context.id);
+    let guarded = move |db: &Db<'_>| {
+        let author = principal.author();
+        let before = (!id.is_empty()).then(|| entries::get(db, &author, &id)).transpose()?;
+        T::guard(db, &principal, before.as_ref(), || apply(db, &author, &id))
+    };
+    T::snapshot(&context.app).change(guarded).await
 }

@@ -1,7 +1,9 @@
 //! The REST API: one table of routes, which serves HTTP, the `platform` resource and the OpenAPI document.
 
+mod account;
 mod activities;
 mod connections;
+mod directory;
 mod dispatch;
 mod document;
 mod entries;
@@ -11,6 +13,7 @@ mod paging;
 mod resources;
 mod route;
 mod tools;
+mod users;
 
 use std::sync::{Arc, Weak};
 
@@ -44,6 +47,9 @@ impl Api {
                 Exposure::OptIn,
             ),
             activities::routes(),
+            account::routes(),
+            users::routes(),
+            directory::routes(),
         ];
         let api = Arc::new(Self { app: Arc::downgrade(app), routes: routes.into_iter().flatten().collect() });
         app.sources.platform.attach(api.clone());

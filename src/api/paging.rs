@@ -29,6 +29,10 @@ pub(super) struct Page {
     limit: Option<usize>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NoFilter {}
+
 /// A query of filters and a page.
 pub(super) struct Paged<F>(pub F, pub Page);
 

@@ -23,6 +23,9 @@ pub(super) enum Access {
     /// Anyone whose token is good for the API.
     SignedIn,
     Needs(Permission),
+    /// For what would let its holder take every other permission.
+    Admin,
+    InstanceAdmin,
 }
 
 impl From<Permission> for Access {

@@ -1,16 +1,14 @@
 //! `toolgate token`
 
 use std::io::Write;
-use std::time::Duration;
 
 use serde_json::json;
 
 use super::storage::Storage;
 use crate::activity::{Activities, Activity, ActivitySettings, Via};
+use crate::identity::tokens::NewToken;
 use crate::identity::{Directory, tokens, users};
 use crate::store::{Cached, Store, tenants};
-
-const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(clap::Args)]
 pub(super) struct Token {
@@ -29,7 +27,7 @@ pub(super) struct Token {
     #[arg(long)]
     api: bool,
     /// How long it is good for
-    #[arg(long, default_value_t = 90, value_parser = clap::value_parser!(u32).range(1..=3650))]
+    #[arg(long, default_value_t = tokens::DEFAULT_DAYS)]
     days: u32,
 }
 
@@ -45,11 +43,11 @@ impl Token {
 
         let issue = move |db: &crate::store::Db<'_>| {
             let user_id = users::ensure(db, &tenant, &user, &roles)?;
-            Ok((tokens::issue(db, &user_id, api, DAY * days)?, user_id))
+            tokens::issue(db, &user_id, NewToken { name: "Command line".into(), api, days: Some(days) })
         };
-        let (token, user_id) = directory.change(issue).await?;
-        activity.facts.target_id = Some(user_id);
+        let issued = directory.change(issue).await?;
+        activity.facts.target_id = Some(issued.about.user_id);
         activities.record(activity).await?;
-        Ok(writeln!(std::io::stdout(), "{}", token.expose())?)
+        Ok(writeln!(std::io::stdout(), "{}", issued.token)?)
     }
 }

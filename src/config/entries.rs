@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::source::{ConfigError, Table};
 use crate::catalog::{AccessRule, Kind, ResourceSpec, Toolset};
 use crate::error::Result;
+use crate::identity::federation::IdentityProvider;
 use crate::identity::{Issuer, Role};
 use crate::store::entries::{self, Author, Declaration, Entry};
 use crate::store::{Db, tenants};
@@ -14,9 +15,10 @@ use crate::store::{Db, tenants};
 type ReadSection = fn(Vec<Table<'_>>) -> Result<Arc<dyn Section>, ConfigError>;
 
 /// In the order in which they are applied.
-pub(super) const SECTIONS: [(&str, ReadSection); 5] = [
+pub(super) const SECTIONS: [(&str, ReadSection); 6] = [
     ("roles", read::<Role>),
     ("issuers", read::<Issuer>),
+    ("identity_providers", read::<IdentityProvider>),
     ("resources", read::<ResourceSpec>),
     ("access_rules", read::<AccessRule>),
     ("toolsets", read::<Toolset>),
@@ -33,6 +35,7 @@ trait Declared: Entry {
 }
 
 impl Declared for Role {}
+impl Declared for IdentityProvider {}
 impl Declared for AccessRule {}
 impl Declared for Toolset {}
 

@@ -4,15 +4,15 @@ mod expenses;
 mod sample_api;
 
 use std::path::Path;
-use std::time::Duration;
 
 use crate::app::App;
 use crate::config::Config;
 use crate::error::Result;
+use crate::identity::tokens::NewToken;
 use crate::identity::{tokens, users};
 use crate::store::{Db, Secret, random_bytes, tenants};
 
-const TOKEN_LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+const TOKEN_DAYS: u32 = 7;
 
 pub struct Tokens {
     pub member: Secret,
@@ -33,7 +33,9 @@ pub fn start() -> anyhow::Result<Config> {
 
 pub async fn add_people(app: &App) -> Result<Tokens> {
     let token = |db: &Db<'_>, name: &str, roles: &[String], api: bool| {
-        tokens::issue(db, &users::ensure(db, tenants::DEFAULT, name, roles)?, api, TOKEN_LIFETIME)
+        let new = NewToken { name: "Demo".into(), api, days: Some(TOKEN_DAYS) };
+        tokens::issue(db, &users::ensure(db, tenants::DEFAULT, name, roles)?, new)
+            .map(|issued| Secret::new(issued.token))
     };
     let add = move |db: &Db<'_>| {
         Ok(Tokens {

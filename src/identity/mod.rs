@@ -1,8 +1,12 @@
 //! Who is calling, and what they hold: tokens, outside issuers, roles and permissions.
 
 pub mod accounts;
+pub mod admins;
+mod claims;
 mod directory;
+pub mod federation;
 mod issuers;
+pub mod management;
 mod owner;
 mod permission;
 mod principal;

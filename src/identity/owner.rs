@@ -21,7 +21,7 @@ impl Owner {
 
     /// This user, and if they sign in at an identity provider, the person in that provider's access tokens.
     pub fn with_aliases(self, db: &Db<'_>) -> Result<Vec<Self>> {
-        let query = "SELECT issuer || '#' || subject FROM users WHERE id = ?";
+        let query = "SELECT issuer || '#' || subject || '#' || tenant FROM users WHERE id = ?";
         let outside: Option<String> = db.query_row(query, [&self.id], |row| row.get(0))?;
         let outside = outside.map(|id| Self { id, tenant: self.tenant.clone() });
         Ok([self].into_iter().chain(outside).collect())

@@ -65,8 +65,12 @@ impl Principal {
         self.grants.admin || self.grants.scopes.contains(scope)
     }
 
+    pub fn is_instance_admin(&self) -> bool {
+        self.grants.admin && self.tenant == tenants::DEFAULT
+    }
+
     pub fn author(&self) -> Author {
-        if self.grants.admin && self.tenant == tenants::DEFAULT {
+        if self.is_instance_admin() {
             return Author::InstanceAdmin;
         }
         Author::Tenant(self.tenant.clone())

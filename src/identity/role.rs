@@ -4,13 +4,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Permission::{self, *};
-use super::permission;
+use super::{permission, users};
 use crate::error::{Error, Result};
-use crate::store::entries::{self, Author, Entry};
+use crate::store::entries::{self, Author, Entry, Stored};
 use crate::store::{Db, tenants};
 
 /// Holds every permission and scope in its tenant.
 pub(super) const ADMIN: &str = "admin";
+
+const BUILT_IN: [&str; 6] = ["member", "operator", "workflow-author", "workflow-admin", "auditor", ADMIN];
 
 /// Each built-in role's permissions, or None for a name that is the team's own.
 pub(super) fn built_in(role: &str) -> Option<Vec<Permission>> {
@@ -19,7 +21,7 @@ pub(super) fn built_in(role: &str) -> Option<Vec<Permission>> {
         "operator" => (Some("member"), &[RunWorkflowInstance, ViewWorkflowInstance]),
         "workflow-author" => (Some("operator"), &[ViewCatalog, ManageWorkflows]),
         "workflow-admin" => (Some("workflow-author"), &[ExposeWorkflows, ViewAllRuns]),
-        "auditor" => (None, &[ViewCatalog, ViewActivities, ViewWorkflowInstance, ViewAllRuns]),
+        "auditor" => (None, &[ViewCatalog, ViewUsers, ViewActivities, ViewWorkflowInstance, ViewAllRuns]),
         ADMIN => (None, Permission::ALL),
         _ => return None,
     };
@@ -30,6 +32,13 @@ pub(super) fn exists(db: &Db<'_>, tenant: &str, name: &str) -> Result<bool> {
     Ok(built_in(name).is_some()
         || entries::find::<Role>(db, tenant, name)?.is_some()
         || entries::find::<Role>(db, tenants::SHARED, name)?.is_some())
+}
+
+pub(super) fn check_exists(db: &Db<'_>, tenant: &str, name: &str) -> Result<()> {
+    if exists(db, tenant, name)? {
+        return Ok(());
+    }
+    Err(Error::field("roles", format!("There is no role \"{name}\". Create it first.")))
 }
 
 /// A team's own role.
@@ -43,6 +52,30 @@ pub struct Role {
     pub permissions: Vec<String>,
     /// OAuth scopes of the team's APIs.
     pub scopes: Vec<String>,
+}
+
+impl Role {
+    pub fn all_built_in() -> Vec<Self> {
+        let permissions = |name| built_in(name).iter().flatten().map(ToString::to_string).collect();
+        BUILT_IN
+            .map(|name| Self { name: name.into(), permissions: permissions(name), ..Self::default() })
+            .into()
+    }
+}
+
+impl Stored<Role> {
+    /// For a role that has been deleted, whose name would otherwise still satisfy access rules.
+    pub fn take_from_users(&self, db: &Db<'_>) -> Result<()> {
+        for user in users::select(db, "id IN (SELECT user_id FROM user_roles WHERE role = ?)", [&self.name])?
+        {
+            if [&user.tenant, tenants::SHARED].contains(&&*self.tenant)
+                && !exists(db, &user.tenant, &self.name)?
+            {
+                db.execute("DELETE FROM user_roles WHERE user_id = ? AND role = ?", [&user.id, &self.name])?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Entry for Role {
@@ -65,6 +98,16 @@ impl Entry for Role {
         }
         if self.scopes.iter().any(|scope| scope.is_empty() || scope.contains(char::is_whitespace)) {
             return Err(Error::field("scopes", "List each scope by itself, without spaces."));
+        }
+        Ok(())
+    }
+
+    fn saved(_: &Db<'_>, role: &Stored<Self>, previous: Option<&Self>) -> Result<()> {
+        if previous.is_some_and(|previous| previous.name != role.name) {
+            return Err(Error::field(
+                "name",
+                "Users and rules refer to a role by name, so it cannot be renamed.",
+            ));
         }
         Ok(())
     }

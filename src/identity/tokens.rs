@@ -1,35 +1,104 @@
-//! Toolgate's own tokens: random, and stored only as a digest.
+//! Personal tokens, and those of service accounts: random, and stored only as a digest.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use crate::error::Result;
-use crate::store::{Db, Secret, new_id, sha256};
+use rusqlite::{Params, Row};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::users;
+use crate::error::{Error, Result};
+use crate::store::{Db, Secret, entries, new_id, sha256};
 use crate::time::Timestamp;
 
 /// Lets people and secret scanners tell what a token is.
 pub const PREFIX: &str = "tg_";
+pub const DEFAULT_DAYS: u32 = 90;
+const DAYS: RangeInclusive<u32> = 1..=3650;
+const MAX_PER_USER: u32 = 1000;
 
-pub(super) struct Token {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Token {
+    pub id: String,
     pub user_id: String,
-    pub digest: [u8; 32],
+    pub name: String,
+    #[serde(skip)]
+    pub(super) digest: [u8; 32],
     pub api: bool,
+    pub created_at: Timestamp,
     pub expires_at: Timestamp,
 }
 
-pub fn issue(db: &Db<'_>, user_id: &str, api: bool, lifetime: Duration) -> Result<Secret> {
-    let token = format!("{PREFIX}{}", Secret::random().expose());
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewToken {
+    /// What it is for.
+    pub name: String,
+    /// Good for the REST API as well as for `/mcp`.
+    #[serde(default)]
+    pub api: bool,
+    /// How long it is good for. The default is 90.
+    pub days: Option<u32>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct IssuedToken {
+    #[serde(flatten)]
+    pub about: Token,
+    /// Shown only now.
+    pub token: String,
+}
+
+pub fn issue(db: &Db<'_>, user_id: &str, NewToken { name, api, days }: NewToken) -> Result<IssuedToken> {
+    entries::check_name(&name)?;
+    let days = days.unwrap_or(DEFAULT_DAYS);
+    if !DAYS.contains(&days) {
+        return Err(Error::field("days", format!("A token lasts {} to {} days.", DAYS.start(), DAYS.end())));
+    }
+    if users::get(db, user_id)?.disabled {
+        return Err(Error::Conflict("This account is disabled. Enable it first.".into()));
+    }
     let now = Timestamp::now();
-    let insert = "INSERT INTO tokens (id, user_id, name, digest, api, created_at, expires_at) VALUES (?, ?, '', ?, ?, ?, ?)";
-    db.execute(insert, (new_id(), user_id, sha256(&token), api, now, now + lifetime))?;
-    Ok(Secret::new(token))
+    db.execute("DELETE FROM tokens WHERE user_id = ? AND expires_at <= ?", (user_id, now))?;
+    let held: u32 =
+        db.query_row("SELECT count(*) FROM tokens WHERE user_id = ?", [user_id], |row| row.get(0))?;
+    if held >= MAX_PER_USER {
+        return Err(Error::Conflict(format!("A user has at most {MAX_PER_USER} tokens. Revoke one first.")));
+    }
+    let (id, token) = (new_id(), format!("{PREFIX}{}", Secret::random().expose()));
+    let row = (&id, user_id, name, sha256(&token), api, now, now + Duration::from_hours(24) * days);
+    db.execute("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?)", row)?;
+    Ok(IssuedToken { about: get(db, &id)?, token })
+}
+
+/// Another user's token is reported as one that does not exist.
+pub fn revoke(db: &Db<'_>, user_id: &str, id: &str) -> Result<()> {
+    match db.execute("DELETE FROM tokens WHERE id = ? AND user_id = ?", [id, user_id])? {
+        0 => Err(Error::not_found("token")),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn get(db: &Db<'_>, id: &str) -> Result<Token> {
+    select(db, "id = ?", [id])?.pop().ok_or_else(|| Error::not_found("token"))
+}
+
+/// Those that have not expired, by name.
+pub fn of_user(db: &Db<'_>, user_id: &str) -> Result<Vec<Token>> {
+    select(db, "user_id = ? AND expires_at > ? ORDER BY name, id", (user_id, Timestamp::now()))
 }
 
 pub(super) fn unexpired(db: &Db<'_>) -> Result<Vec<Token>> {
-    let mut statement =
-        db.prepare_cached("SELECT user_id, digest, api, expires_at FROM tokens WHERE expires_at > ?")?;
-    let from_row = |row: &rusqlite::Row<'_>| {
-        let (user_id, digest, api, expires_at) = row.try_into()?;
-        Ok(Token { user_id, digest, api, expires_at })
+    select(db, "expires_at > ?", [Timestamp::now()])
+}
+
+fn select(db: &Db<'_>, condition: &str, params: impl Params) -> Result<Vec<Token>> {
+    let mut statement = db.prepare_cached(&format!("SELECT * FROM tokens WHERE {condition}"))?;
+    let from_row = |row: &Row<'_>| {
+        let (id, user_id, name, digest, api, created_at, expires_at) = row.try_into()?;
+        Ok(Token { id, user_id, name, digest, api, created_at, expires_at })
     };
-    statement.query_and_then([Timestamp::now()], from_row)?.collect()
+    statement.query_and_then(params, from_row)?.collect()
 }

@@ -6,6 +6,7 @@ use rusqlite::{Params, Row};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::accounts::links;
 use super::{Role, role};
 use crate::error::{Error, Result};
 use crate::store::entries::{self, Author};
@@ -42,15 +43,15 @@ impl User {
     pub fn all_roles(&self) -> BTreeSet<String> {
         &self.roles | &self.mapped_roles
     }
-
-    pub fn can_sign_in(&self) -> bool {
-        !self.disabled && (self.has_password || self.issuer.is_some())
-    }
 }
 
-/// Every tenant's, by name.
-pub fn all(db: &Db<'_>) -> Result<Vec<User>> {
-    select(db, "true ORDER BY name COLLATE BINARY, id", [])
+pub(super) fn all(db: &Db<'_>) -> Result<Vec<User>> {
+    select(db, "true", [])
+}
+
+/// By name.
+pub fn of_tenant(db: &Db<'_>, tenant: &str) -> Result<Vec<User>> {
+    select(db, "tenant = ? ORDER BY name COLLATE BINARY, id", [tenant])
 }
 
 pub fn get(db: &Db<'_>, id: &str) -> Result<User> {
@@ -60,13 +61,6 @@ pub fn get(db: &Db<'_>, id: &str) -> Result<User> {
 /// Names match in any letter case.
 pub fn find(db: &Db<'_>, tenant: &str, name: &str) -> Result<Option<User>> {
     Ok(select(db, "tenant = ? AND name = ?", [tenant, name])?.pop())
-}
-
-/// The people, not disabled, who administer the instance.
-pub(super) fn instance_admins(db: &Db<'_>) -> Result<Vec<User>> {
-    let condition = "tenant = ? AND kind = 'person' AND NOT disabled
-                     AND id IN (SELECT user_id FROM user_roles WHERE role = ?)";
-    select(db, condition, [tenants::DEFAULT, role::ADMIN])
 }
 
 pub(super) fn select(db: &Db<'_>, condition: &str, params: impl Params) -> Result<Vec<User>> {
@@ -129,18 +123,28 @@ pub fn ensure(db: &Db<'_>, tenant: &str, name: &str, roles: &[String]) -> Result
             entries::create(db, &Author::InstanceAdmin, Some(tenant), role)?;
         }
     }
-    add_roles(db, &id, roles, false)?;
+    add_roles(db, &id, &roles.iter().cloned().collect())?;
     Ok(id)
 }
 
-pub(super) fn add_roles<'a>(
-    db: &Db<'_>,
-    id: &str,
-    roles: impl IntoIterator<Item = &'a String>,
-    mapped: bool,
-) -> Result<()> {
-    for role in roles {
-        db.execute("INSERT OR IGNORE INTO user_roles VALUES (?, ?, ?)", (id, role, mapped))?;
+/// Replaces either the roles that were given to the user, or the mapped ones.
+pub(super) fn set_roles(db: &Db<'_>, user: &User, roles: &BTreeSet<String>, mapped: bool) -> Result<()> {
+    let before = if mapped { &user.mapped_roles } else { &user.roles };
+    if !before.is_subset(roles) {
+        links::withdraw_made_by(db, user)?;
     }
+    if !roles.is_subset(before) {
+        links::withdraw_recovery_of(db, user)?;
+    }
+    db.execute("DELETE FROM user_roles WHERE user_id = ? AND mapped = ?", (&user.id, mapped))?;
+    db.execute(
+        "INSERT INTO user_roles SELECT ?, value, ? FROM json_each(?)",
+        (&user.id, mapped, Json(roles)),
+    )?;
     Ok(())
+}
+
+pub(super) fn add_roles(db: &Db<'_>, id: &str, roles: &BTreeSet<String>) -> Result<()> {
+    let user = get(db, id)?;
+    set_roles(db, &user, &(&user.roles | roles), false)
 }

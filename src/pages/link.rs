@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::visitor::Visitor;
-use super::{HOME, Page, Result, form};
+use super::{HOME, Page, Result, form, provider};
 use crate::app::App;
 use crate::identity::accounts::links::Purpose;
 use crate::store::Secret;
@@ -25,7 +25,13 @@ struct Chosen {
 
 async fn page(app: &App, visitor: &Visitor<'_>, secret: &Secret, name: &str) -> Result<Page> {
     let link = app.accounts.link(secret.clone()).await?;
-    let values = json!({ "csrf": visitor.csrf.token(), "purpose": link.purpose, "link": link, "name": name });
+    let providers = match link.purpose {
+        Purpose::Invitation => {
+            provider::buttons(app, &link.tenant, &[("invitation", secret.expose())]).await?
+        }
+        Purpose::Setup | Purpose::Recovery => Vec::new(),
+    };
+    let values = json!({ "csrf": visitor.csrf.token(), "purpose": link.purpose, "link": link, "name": name, "providers": providers });
     Ok(Page::new("link.html", values))
 }
 

@@ -8,7 +8,10 @@ mod connect;
 mod form;
 mod link;
 mod page;
+mod provider;
+mod security;
 mod sign_in;
+mod tokens;
 mod visitor;
 
 use actix_web::http::header::{CACHE_CONTROL, LOCATION};
@@ -58,6 +61,9 @@ pub fn routes(config: &mut web::ServiceConfig) {
         .configure(sign_in::routes)
         .configure(connect::routes)
         .configure(link::routes)
+        .configure(provider::routes)
+        .configure(security::routes)
+        .configure(tokens::routes)
         .configure(account::routes);
 }
 

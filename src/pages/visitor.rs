@@ -48,7 +48,7 @@ pub(super) fn with_cookie(mut response: HttpResponse, cookie: &Cookie<'_>) -> Re
 }
 
 /// `next` if it is a path on this server. Browsers read a backslash as a slash, and skip tabs and newlines.
-pub(super) fn local(next: &str) -> &str {
+fn local(next: &str) -> &str {
     let is_path = next.starts_with('/') && !next[1..].starts_with(['/', '\\']);
     if is_path && next.bytes().all(|byte| byte.is_ascii_graphic()) { next } else { HOME }
 }

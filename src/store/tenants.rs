@@ -1,5 +1,8 @@
 //! Tenants: the boundary around everything else that is stored.
 
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::Db;
 use crate::error::{Error, Result};
 use crate::time::Timestamp;
@@ -8,6 +11,13 @@ use crate::time::Timestamp;
 pub const DEFAULT: &str = "default";
 /// Owns what every tenant shares. Nobody belongs to it.
 pub const SHARED: &str = "*";
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Tenant {
+    pub name: String,
+    pub created_at: Timestamp,
+}
 
 pub fn check_name(name: &str) -> Result<()> {
     let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
@@ -24,4 +34,26 @@ pub fn ensure(db: &Db<'_>, name: &str) -> Result<()> {
         db.execute("INSERT OR IGNORE INTO tenants VALUES (?, ?)", (name, Timestamp::now()))?;
     }
     Ok(())
+}
+
+pub fn create(db: &Db<'_>, name: String) -> Result<Tenant> {
+    check_name(&name)?;
+    let created_at = Timestamp::now();
+    match db.execute("INSERT OR IGNORE INTO tenants VALUES (?, ?)", (&name, created_at))? {
+        0 => Err(Error::Conflict(format!("Another tenant is already named \"{name}\"."))),
+        _ => Ok(Tenant { name, created_at }),
+    }
+}
+
+/// By name.
+pub fn all(db: &Db<'_>) -> Result<Vec<Tenant>> {
+    let mut statement =
+        db.prepare_cached("SELECT name, created_at FROM tenants WHERE name != ? ORDER BY name")?;
+    statement
+        .query_and_then([SHARED], |row| Ok(Tenant { name: row.get(0)?, created_at: row.get(1)? }))?
+        .collect()
+}
+
+pub fn any_besides_default(db: &Db<'_>) -> Result<bool> {
+    Ok(db.prepare_cached("SELECT 1 FROM tenants WHERE name NOT IN (?, ?)")?.exists([DEFAULT, SHARED])?)
 }

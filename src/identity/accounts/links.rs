@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+use crate::identity::users::User;
 use crate::store::{Db, Json, Secret, new_id, sha256, text_enum};
 use crate::time::Timestamp;
 
@@ -89,6 +90,30 @@ impl Link {
 
 pub(in crate::identity) fn find(db: &Db<'_>, secret: &Secret) -> Result<Link> {
     select(db, "digest = ?2", (Timestamp::now(), sha256(secret.expose())))?.pop().ok_or_else(gone)
+}
+
+/// The open ones, by name.
+pub fn invitations(db: &Db<'_>, tenant: &str) -> Result<Vec<Link>> {
+    select(db, "purpose = 'invitation' AND tenant = ?2 ORDER BY name, id", (Timestamp::now(), tenant))
+}
+
+pub(in crate::identity) fn invitation(db: &Db<'_>, id: &str) -> Result<Option<Link>> {
+    Ok(select(db, "purpose = 'invitation' AND id = ?2", (Timestamp::now(), id))?.pop())
+}
+
+/// For when the user loses what these links would give.
+pub(in crate::identity) fn withdraw_made_by(db: &Db<'_>, user: &User) -> Result<()> {
+    db.execute("DELETE FROM links WHERE made_by = ?", [&user.id])?;
+    Ok(())
+}
+
+/// For when the account comes to be worth more than when someone was allowed to recover it, or is closed.
+pub(in crate::identity) fn withdraw_recovery_of(db: &Db<'_>, user: &User) -> Result<()> {
+    db.execute(
+        "DELETE FROM links WHERE purpose = 'recovery' AND tenant = ? AND name = ?",
+        [&user.tenant, &user.name],
+    )?;
+    Ok(())
 }
 
 pub(super) fn gone() -> Error {

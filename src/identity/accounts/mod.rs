@@ -3,49 +3,62 @@
 //! Every guess at a secret is throttled and recorded, and its answer says nothing of who exists.
 
 pub mod links;
+mod own;
 mod passwords;
+pub(super) mod pending;
 pub mod sessions;
 mod sign_in;
 mod throttle;
+mod totp;
 mod welcome;
 
 use std::net::IpAddr;
 
+pub use self::own::{PasswordChange, RecoveryCodes, TotpConfirmation, TotpRemoval, TotpStart};
 use self::passwords::Hasher;
+use self::pending::Pending;
+pub use self::sign_in::Progress;
 use self::throttle::Throttle;
+pub use self::totp::Enrolment;
 use super::Directory;
 use super::users::User;
 use crate::activity::{Activities, Activity, Kind, Outcome, Via};
 use crate::error::Result;
-use crate::store::{Cached, Store, tenants};
+use crate::store::{Cached, Store};
 
 pub struct Accounts {
     directory: Cached<Directory>,
     activities: Activities,
     hasher: Hasher,
-    throttle: Throttle,
+    pub(super) throttle: Throttle,
+    awaiting_code: Pending<User>,
 }
 
 impl Accounts {
     pub fn new(directory: Cached<Directory>, activities: Activities) -> Self {
-        Self { directory, activities, hasher: Hasher::default(), throttle: Throttle::default() }
+        Self {
+            directory,
+            activities,
+            hasher: Hasher::default(),
+            throttle: Throttle::default(),
+            awaiting_code: Pending::default(),
+        }
     }
 
     fn store(&self) -> &Store {
         self.directory.store()
     }
 
-    /// A name that belongs to nobody is left out, since it may be a password typed in the wrong box.
     pub(super) async fn record_refusal(
         &self,
-        user: Option<&User>,
+        tenant: &str,
+        user: Option<&str>,
         ip: Option<IpAddr>,
         reason: &str,
     ) -> Result<()> {
-        let (tenant, name) = user.map_or((tenants::DEFAULT, "(unknown)"), |user| (&user.tenant, &user.name));
-        let mut activity = Activity::new(Kind::SignIn, "signIn", Via::Browser, tenant, name);
+        let mut activity =
+            Activity::new(Kind::SignIn, "signIn", Via::Browser, tenant, user.unwrap_or("(unknown)"));
         activity.outcome = Outcome::Denied;
-        activity.facts.user_id = user.map(|user| user.id.clone());
         activity.facts.ip = ip;
         self.activities.set_reply(&mut activity, reason);
         self.activities.record(activity).await

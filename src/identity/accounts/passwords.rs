@@ -71,8 +71,8 @@ pub(super) fn stored(db: &Db<'_>, user_id: &str) -> Result<Option<String>> {
     Ok(db.query_row("SELECT password_hash FROM users WHERE id = ?", [user_id], |row| row.get(0))?)
 }
 
-/// Also signs the user out everywhere.
-pub(super) fn replace(db: &Db<'_>, user_id: &str, hash: &str) -> Result<()> {
+/// Also ends every session of the user but `keep`.
+pub(super) fn replace(db: &Db<'_>, user_id: &str, hash: &str, keep: Option<&str>) -> Result<()> {
     db.execute("UPDATE users SET password_hash = ? WHERE id = ?", [hash, user_id])?;
-    super::sessions::end_all(db, user_id)
+    super::sessions::end_all(db, user_id, keep)
 }

@@ -159,7 +159,7 @@ impl Accounts {
     }
 }
 
-pub(in crate::identity) fn end_all(db: &Db<'_>, user_id: &str) -> Result<()> {
-    db.execute("DELETE FROM sessions WHERE user_id = ?", [user_id])?;
+pub(in crate::identity) fn end_all(db: &Db<'_>, user_id: &str, keep: Option<&str>) -> Result<()> {
+    db.execute("DELETE FROM sessions WHERE user_id = ? AND id IS NOT ?", (user_id, keep))?;
     Ok(())
 }

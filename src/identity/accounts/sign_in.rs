@@ -1,32 +1,61 @@
-//! Signing in with a password.
+//! Signing in with a password, and then a code if the user has set one up.
 
 use std::net::IpAddr;
 
 use super::sessions::{Authenticated, Authentication, Method};
-use super::{Accounts, passwords};
+use super::{Accounts, passwords, totp};
 use crate::error::{Error, Result};
 use crate::identity::users::{self, User};
-use crate::store::{Db, Secret};
+use crate::store::{Db, Secret, tenants};
+
+pub enum Progress {
+    Done(Authenticated),
+    /// Holds the ticket for [`Accounts::finish_sign_in`].
+    NeedsCode(Secret),
+}
 
 impl Accounts {
+    /// `browser` is the visitor's cookie.
     pub async fn sign_in(
         &self,
+        browser: &Secret,
         tenant: &str,
         name: &str,
         password: Secret,
         ip: Option<IpAddr>,
-    ) -> Result<Authenticated> {
+    ) -> Result<Progress> {
         let user = self.check_password(tenant, name, password, ip).await?;
-        Ok(Authenticated { user_id: user.id, authentication: Authentication::now(Method::Password) })
+        let user = user.ok_or_else(|| Error::Forbidden("The name or the password is wrong.".into()))?;
+        if !user.has_totp {
+            let authentication = Authentication::now(Method::Password);
+            return Ok(Progress::Done(Authenticated { user_id: user.id, authentication }));
+        }
+        let ticket = Secret::random();
+        self.awaiting_code.put(browser, &ticket, user);
+        Ok(Progress::NeedsCode(ticket))
     }
 
-    async fn check_password(
+    pub async fn finish_sign_in(
+        &self,
+        browser: &Secret,
+        ticket: &Secret,
+        code: Secret,
+        ip: Option<IpAddr>,
+    ) -> Result<Authenticated> {
+        let user = self.awaiting_code.get(browser, ticket)?;
+        let method = self.check_code(&user, code, ip).await?;
+        self.awaiting_code.take(browser, ticket)?;
+        Ok(Authenticated { user_id: user.id, authentication: Authentication::now(method) })
+    }
+
+    /// None alike for a wrong password, a disabled user and one who does not exist.
+    pub(super) async fn check_password(
         &self,
         tenant: &str,
         name: &str,
         password: Secret,
         ip: Option<IpAddr>,
-    ) -> Result<User> {
+    ) -> Result<Option<User>> {
         let guess = self.throttle.password(tenant, name, ip)?;
         let (tenant, name) = (tenant.to_owned(), name.to_owned());
         let find = move |db: &Db<'_>| {
@@ -38,14 +67,29 @@ impl Accounts {
         let matches = self.hasher.verify(password, hash).await?;
         let reason = match &user {
             Some(user) if user.disabled => "The user is disabled.",
-            Some(user) if matches => {
+            Some(_) if matches => {
                 guess.was_right();
-                return Ok(user.clone());
+                return Ok(user);
             }
             Some(_) => "The password is wrong.",
             None => "There is no such user.",
         };
-        self.record_refusal(user.as_ref(), ip, reason).await?;
-        Err(Error::Forbidden("The name or the password is wrong.".into()))
+        // A name that belongs to nobody is left out, since it may be a password typed in the wrong box.
+        let (tenant, name) =
+            user.as_ref().map_or((tenants::DEFAULT, None), |user| (&user.tenant, Some(&*user.name)));
+        self.record_refusal(tenant, name, ip, reason).await?;
+        Ok(None)
+    }
+
+    pub(super) async fn check_code(&self, user: &User, code: Secret, ip: Option<IpAddr>) -> Result<Method> {
+        let guess = self.throttle.code(&user.id)?;
+        let id = user.id.clone();
+        let Some(method) = self.store().write(move |db| totp::spend(db, &id, code.expose())).await? else {
+            let reason = "The code is wrong, or has been used.";
+            self.record_refusal(&user.tenant, Some(&user.name), ip, reason).await?;
+            return Err(Error::field("code", reason));
+        };
+        guess.was_right();
+        Ok(method)
     }
 }

@@ -24,16 +24,20 @@ const BY_NAME_AND_ADDRESS: Limit = Limit { burst: 10, interval: Duration::from_s
 /// Looser than the above, so that no single address can lock someone out.
 const BY_NAME: Limit = Limit { burst: 50, interval: Duration::from_secs(20) };
 const BY_ADDRESS: Limit = Limit { burst: 100, interval: Duration::from_secs(2) };
+/// Three codes in a million are right, so whoever has the password still needs years.
+const CODES_BY_USER: Limit = Limit { burst: 5, interval: Duration::from_secs(300) };
+/// Each makes Toolgate send requests to the provider.
+const PROVIDER_BY_ADDRESS: Limit = Limit { burst: 300, interval: Duration::from_millis(500) };
 
 #[derive(Default)]
-pub(super) struct Throttle {
+pub struct Throttle {
     hasher: RandomState,
     /// When each slot will have no guesses against it. Allocated at first use.
     clear_at: Mutex<Vec<Instant>>,
 }
 
 /// A guess, counted before it is checked so that parallel ones cannot slip past the limit.
-pub(super) struct Guess<'a> {
+pub struct Guess<'a> {
     throttle: &'a Throttle,
     slots: Vec<(usize, Limit)>,
 }
@@ -49,6 +53,14 @@ impl Throttle {
         self.count(slots, Instant::now())
     }
 
+    pub fn code(&self, user_id: &str) -> Result<Guess<'_>> {
+        self.count(vec![self.slot(CODES_BY_USER, user_id)], Instant::now())
+    }
+
+    pub fn provider(&self, ip: Option<IpAddr>) -> Result<()> {
+        self.count(vec![self.slot(PROVIDER_BY_ADDRESS, ip.map(network))], Instant::now()).map(drop)
+    }
+
     fn slot(&self, limit: Limit, key: impl Hash) -> (usize, Limit) {
         (self.hasher.hash_one((limit, key)) as usize % SLOTS, limit)
     }
@@ -61,9 +73,7 @@ impl Throttle {
         };
         if let Some(wait) = slots.iter().map(wait).max().filter(|wait| !wait.is_zero()) {
             let seconds = wait.as_secs() + 1;
-            return Err(Error::Throttled(format!(
-                "Too many wrong attempts. Try again in {seconds} seconds."
-            )));
+            return Err(Error::Throttled(format!("Too many attempts. Try again in {seconds} seconds.")));
         }
         for &(slot, limit) in &slots {
             clear_at[slot] = clear_at[slot].max(now) + limit.interval;

@@ -4,11 +4,11 @@ use std::net::IpAddr;
 
 use super::links::{self, Issued, Link, Purpose};
 use super::sessions::{Authenticated, Authentication, Method};
-use super::{Accounts, passwords};
+use super::{Accounts, passwords, totp};
 use crate::activity::{Activity, Kind, Via};
 use crate::error::{Error, Result};
-use crate::identity::role;
 use crate::identity::users::{self, User, UserKind};
+use crate::identity::{admins, role};
 use crate::store::{Db, Secret, tenants};
 
 impl Accounts {
@@ -16,7 +16,7 @@ impl Accounts {
     pub async fn offer_setup(&self) -> Result<Option<Issued>> {
         let link =
             Link { roles: [role::ADMIN.into()].into(), ..Link::new(Purpose::Setup, tenants::DEFAULT, "") };
-        self.store().write(|db| needs_setup(db)?.then(|| link.issue(db)).transpose()).await
+        self.store().write(|db| (!admins::any_can_sign_in(db)?).then(|| link.issue(db)).transpose()).await
     }
 
     pub async fn link(&self, secret: Secret) -> Result<Link> {
@@ -42,8 +42,8 @@ impl Accounts {
                 Purpose::Invitation => users::create(db, &link.tenant, &link.name, UserKind::Person)?,
                 Purpose::Recovery => recover(db, &link)?,
             };
-            users::add_roles(db, &id, &link.roles, false)?;
-            passwords::replace(db, &id, &hash)?;
+            users::add_roles(db, &id, &link.roles)?;
+            passwords::replace(db, &id, &hash, None)?;
             Ok((link, users::get(db, &id)?))
         };
         let (link, user) = self.directory.change(accept).await?;
@@ -71,13 +71,9 @@ impl Accounts {
     }
 }
 
-fn needs_setup(db: &Db<'_>) -> Result<bool> {
-    Ok(!users::instance_admins(db)?.iter().any(User::can_sign_in))
-}
-
 fn usable(db: &Db<'_>, secret: &Secret) -> Result<Link> {
     let link = links::find(db, secret)?;
-    if link.purpose == Purpose::Setup && !needs_setup(db)? {
+    if link.purpose == Purpose::Setup && admins::any_can_sign_in(db)? {
         return Err(links::gone());
     }
     Ok(link)
@@ -85,7 +81,7 @@ fn usable(db: &Db<'_>, secret: &Secret) -> Result<Link> {
 
 /// An admin that `toolgate token` made may take its own name. Anyone else's tokens must not become an admin's.
 fn first_admin(db: &Db<'_>, name: &str) -> Result<String> {
-    match users::instance_admins(db)?.into_iter().find(|admin| admin.name.eq_ignore_ascii_case(name)) {
+    match admins::all(db)?.into_iter().find(|admin| admin.name.eq_ignore_ascii_case(name)) {
         Some(admin) => Ok(admin.id),
         None => users::create(db, tenants::DEFAULT, name, UserKind::Person),
     }
@@ -94,6 +90,6 @@ fn first_admin(db: &Db<'_>, name: &str) -> Result<String> {
 /// Whoever needs the link may have lost their authenticator too.
 fn recover(db: &Db<'_>, link: &Link) -> Result<String> {
     let user = users::find(db, &link.tenant, &link.name)?.ok_or_else(|| Error::not_found("user"))?;
-    db.execute("DELETE FROM authenticators WHERE user_id = ?", [&user.id])?;
+    totp::remove(db, &user.id)?;
     Ok(user.id)
 }

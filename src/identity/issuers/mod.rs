@@ -4,7 +4,6 @@ mod claims;
 mod keys;
 mod verify;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -13,6 +12,7 @@ use serde_json::Value;
 
 use self::keys::Keys;
 pub(super) use self::verify::verify;
+use super::claims::RoleMap;
 use crate::error::{Error, Result};
 use crate::outbound::parse_url;
 use crate::store::Db;
@@ -34,10 +34,13 @@ pub struct Issuer {
     pub default_roles: Vec<String>,
     /// From a role in the token to the Toolgate role, or roles, that it gives.
     #[serde(default, alias = "role_map")]
-    pub role_map: BTreeMap<String, OneOrMany>,
+    pub role_map: RoleMap,
     /// Its tokens are good for the REST API too.
     #[serde(default)]
     pub api: bool,
+    /// Accepts only tokens whose `typ` is `at+jwt` (RFC 9068), which no ID token is.
+    #[serde(default, alias = "require_at_jwt")]
+    pub require_at_jwt: bool,
     #[serde(default)]
     pub claims: ClaimNames,
 }
@@ -67,19 +70,28 @@ impl Default for ClaimNames {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a name, or a list of names")]
-pub enum OneOrMany {
-    One(String),
-    Many(Vec<String>),
+/// Starts an audience that only the tenant which it names can use.
+const TENANT_AUDIENCE: &str = "urn:toolgate:tenant:";
+
+impl Stored<Issuer> {
+    /// An issuer and an audience together lead to one tenant. If a tenant's admin could choose both freely, they
+    /// could capture another tenant's tokens, or keep it from naming its own issuer.
+    pub fn check_claim_of(&self, author: &Author, before: Option<&Self>) -> Result<()> {
+        let own = format!("{TENANT_AUDIENCE}{}", self.tenant);
+        let unchanged = before.is_some_and(|before| before.accepts_same_tokens(self));
+        if author.is_trusted() || unchanged || self.audience == own {
+            return Ok(());
+        }
+        Err(Error::field(
+            "audience",
+            format!("Use the audience \"{own}\". Only an instance admin can choose another."),
+        ))
+    }
 }
 
-impl OneOrMany {
-    fn as_slice(&self) -> &[String] {
-        match self {
-            Self::One(one) => std::slice::from_ref(one),
-            Self::Many(many) => many,
-        }
+impl Issuer {
+    fn accepts_same_tokens(&self, other: &Self) -> bool {
+        self.issuer == other.issuer && self.audience == other.audience
     }
 }
 
@@ -112,13 +124,16 @@ impl Entry for Issuer {
     }
 
     fn saved(db: &Db<'_>, issuer: &Stored<Self>, _: Option<&Self>) -> Result<()> {
+        if issuer.audience.strip_prefix(TENANT_AUDIENCE).is_some_and(|tenant| tenant != issuer.tenant) {
+            return Err(Error::field("audience", "This audience is another tenant's."));
+        }
         if entries::all::<Self>(db)?
             .iter()
-            .any(|other| other.issuer == issuer.issuer && other.id != issuer.id)
+            .any(|other| other.accepts_same_tokens(issuer) && other.id != issuer.id)
         {
             return Err(Error::field(
                 "issuer",
-                format!("{} already belongs to another tenant.", issuer.issuer),
+                format!("{} already belongs to another tenant with this audience.", issuer.issuer),
             ));
         }
         Ok(())

@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jsonwebtoken::errors::ErrorKind;
-use jsonwebtoken::{Validation, dangerous};
+use jsonwebtoken::{TokenData, Validation, dangerous};
 
-use super::claims;
+use super::{Issuer, TENANT_AUDIENCE, TrustedIssuer, claims};
 use crate::error::{Error, Result};
+use crate::identity::claims::{names, text};
 use crate::identity::{Bearer, Directory};
 use crate::json::Object;
 use crate::outbound::Outbound;
@@ -18,12 +19,11 @@ const CLOCK_SKEW_SECONDS: u64 = 30;
 const RECHECK_AFTER: Duration = Duration::from_secs(5 * 60);
 
 pub async fn verify(directory: &Directory, outbound: &Outbound, token: &str) -> Result<Bearer> {
-    // Unverified, and used only to choose the keys.
+    // Unverified, and used only to choose the keys or to refuse.
     let unverified =
         dangerous::insecure_decode::<Object>(token).map_err(|_| refused("is not one that Toolgate knows"))?;
-    let named = unverified.claims.get("iss").and_then(|issuer| issuer.as_str());
-    let issuer = directory.issuers.iter().find(|issuer| Some(issuer.entry.issuer.as_str()) == named);
-    let issuer = issuer.ok_or_else(|| refused("comes from an issuer that Toolgate does not trust"))?;
+    let issuer = choose_issuer(directory, &unverified.claims)?;
+    check_is_bearer_access_token(&issuer.entry, &unverified)?;
 
     let header = unverified.header;
     let mut validation = Validation::new(header.alg);
@@ -48,12 +48,41 @@ pub async fn verify(directory: &Directory, outbound: &Outbound, token: &str) -> 
             }
             Err(ErrorKind::ExpiredSignature) => problem = "has expired",
             Err(ErrorKind::ImmatureSignature) => problem = "is not valid yet",
-            Err(ErrorKind::InvalidAudience) => problem = "was issued for another audience",
             Err(ErrorKind::MissingRequiredClaim(_)) => problem = "lacks one of the claims exp, aud and sub",
             Err(_) => {}
         }
     }
     Err(refused(problem))
+}
+
+/// A token for several audiences goes to an entry that an instance admin made, before one that a tenant's did.
+fn choose_issuer<'a>(directory: &'a Directory, claims: &Object) -> Result<&'a TrustedIssuer> {
+    let (named, audiences) = (text(claims, "iss"), names(claims, "aud"));
+    let mut known = directory.issuers.iter().filter(|issuer| Some(&*issuer.entry.issuer) == named).peekable();
+    known.peek().ok_or_else(|| refused("comes from an issuer that Toolgate does not trust"))?;
+    let meant = known.filter(|issuer| audiences.contains(&issuer.entry.audience));
+    let chosen = meant.min_by_key(|issuer| issuer.entry.audience.starts_with(TENANT_AUDIENCE));
+    chosen.map(Arc::as_ref).ok_or_else(|| refused("was issued for another audience"))
+}
+
+fn check_is_bearer_access_token(issuer: &Issuer, token: &TokenData<Object>) -> Result<()> {
+    let has = |claim: &str| token.claims.contains_key(claim);
+    if has("cnf") {
+        return Err(refused("is bound to a key or a certificate, so it is not a bearer token"));
+    }
+    // Keycloak says which kind it is in `typ`, and Cognito in `token_use`.
+    let stated = text(&token.claims, "typ").or_else(|| text(&token.claims, "token_use"));
+    let is_id_token = match stated.map(str::to_ascii_lowercase).as_deref() {
+        Some("bearer" | "access") => false,
+        Some("id") => true,
+        _ => ["nonce", "at_hash", "c_hash", "events"].into_iter().any(has),
+    };
+    let media_type = token.header.typ.as_deref().unwrap_or("jwt").to_ascii_lowercase();
+    match media_type.trim_start_matches("application/") {
+        "at+jwt" => Ok(()),
+        "jwt" if !is_id_token && !issuer.require_at_jwt => Ok(()),
+        _ => Err(refused("is not an access token. An ID token cannot be used as one")),
+    }
 }
 
 /// The allowance for clock skew lets a token in early, and never keeps one past its end.

@@ -1,0 +1,188 @@
+//! Nobody can grant what they do not hold, by any route.
+
+use serde_json::json;
+
+use super::{api_in, text, user_path};
+use crate::support::{Api, Toolgate};
+
+const ROLES: &str = r#"
+[[roles]]
+name = "finance"
+
+[[roles]]
+name = "payroll"
+scopes = ["payroll:write"]
+"#;
+
+/// With an instance admin, and a member who also manages users and roles.
+async fn start() -> (Toolgate, Api, Api) {
+    let toolgate = Toolgate::start(ROLES).await;
+    let admin = toolgate.admin();
+    let permissions = ["toolgate:view-users", "toolgate:manage-users", "toolgate:manage-roles"];
+    admin
+        .post("/api/roles", json!({ "name": "hr", "permissions": permissions, "scopes": ["people:read"] }))
+        .await
+        .ok();
+    let manager = api_in(&toolgate, "default", "manager", &["member", "hr"]);
+    (toolgate, admin, manager)
+}
+
+#[tokio::test]
+async fn roles_go_to_users_invitations_and_service_accounts_only_from_their_holders() {
+    let (toolgate, admin, manager) = start().await;
+    toolgate.token("ada", &[]);
+
+    for (role, is_held) in
+        [("admin", false), ("auditor", false), ("finance", false), ("payroll", false), ("hr", true)]
+    {
+        let roles = json!(["member", role]);
+        let answers = [
+            manager.put(&user_path(&admin, "ada").await, json!({ "roles": roles })).await,
+            manager.put(&user_path(&admin, "manager").await, json!({ "roles": roles })).await,
+            manager.post("/api/invitations", json!({ "name": "bob", "roles": roles })).await,
+            manager.post("/api/service-accounts", json!({ "name": "ci", "roles": roles })).await,
+        ];
+        assert_eq!(
+            answers.map(|answer| answer.status),
+            if is_held { [200, 200, 201, 201] } else { [403; 4] },
+            "{role}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_role_cannot_be_made_or_edited_to_hold_more_than_its_author() {
+    let (_toolgate, admin, manager) = start().await;
+    let own = admin.path_of("/api/roles", "hr").await;
+    let stronger = admin.post("/api/roles", json!({ "name": "ops", "scopes": ["deploy"] })).await.id();
+
+    for (field, more) in
+        [("permissions", "toolgate:create-resource"), ("permissions", "refunds"), ("scopes", "deploy")]
+    {
+        assert!(manager.put(&own, json!({ field: [more] })).await.problem(403).contains(more));
+        // A tenant's role adds to a shared one of the same name, so making one is as good as editing one.
+        manager.post("/api/roles", json!({ "name": "mine", field: [more] })).await.problem(403);
+    }
+    manager.put(&format!("/api/roles/{stronger}"), json!({ "scopes": [] })).await.problem(403);
+    manager.delete(&format!("/api/roles/{stronger}")).await.problem(403);
+
+    assert_eq!(manager.get("/api/me").await.ok()["scopes"], json!(["people:read"]));
+    manager.post("/api/roles", json!({ "name": "reader", "scopes": ["people:read"] })).await.ok();
+}
+
+#[tokio::test]
+async fn a_stronger_user_cannot_be_reset_impersonated_or_removed() {
+    let (toolgate, admin, manager) = start().await;
+    toolgate.person("ada", &["member", "finance"]).await;
+    let ada = user_path(&admin, "ada").await;
+    let robot = admin.post("/api/service-accounts", json!({ "name": "ci", "roles": ["payroll"] })).await.id();
+    let tokens = format!("/api/users/{robot}/tokens");
+    let token = admin.post(&tokens, json!({ "name": "Theirs" })).await.id();
+
+    manager.post(&format!("{ada}/recovery-link"), json!({})).await.problem(403);
+    manager.put(&ada, json!({ "roles": ["member"] })).await.problem(403);
+    manager.put(&ada, json!({ "disabled": true })).await.problem(403);
+    manager.delete(&ada).await.problem(403);
+    manager.post(&tokens, json!({ "name": "Mine" })).await.problem(403);
+    manager.delete(&format!("/api/tokens/{token}")).await.problem(403);
+    admin.post(&format!("{ada}/tokens"), json!({ "name": "As Ada" })).await.problem(403);
+    admin.post(&format!("{}/recovery-link", user_path(&admin, "admin").await), json!({})).await.problem(403);
+}
+
+#[tokio::test]
+async fn a_link_dies_when_its_maker_loses_a_role_or_its_account_gains_one() {
+    let (toolgate, admin, manager) = start().await;
+    toolgate.person("ada", &["member"]).await;
+    let (ada, browser) = (user_path(&admin, "ada").await, toolgate.browser());
+    let recovery = manager.post(&format!("{ada}/recovery-link"), json!({})).await.ok();
+    let invitation = manager.post("/api/invitations", json!({ "name": "bob", "roles": ["hr"] })).await.ok();
+    let statuses = async || {
+        [browser.get(text(&recovery["url"])).await.status, browser.get(text(&invitation["url"])).await.status]
+    };
+    assert_eq!(statuses().await, [200, 200]);
+
+    admin.put(&ada, json!({ "roles": ["admin"] })).await.ok();
+    assert_eq!(statuses().await, [404, 200]);
+    admin.put(&user_path(&admin, "manager").await, json!({ "roles": ["member"] })).await.ok();
+    assert_eq!(statuses().await, [404, 404]);
+}
+
+#[tokio::test]
+async fn every_permission_together_is_not_enough_to_add_an_issuer_or_a_provider() {
+    let (toolgate, admin, _) = start().await;
+    let built_in = admin.items("/api/built-in-roles").await;
+    let all = &built_in.iter().find(|role| role["name"] == "admin").unwrap()["permissions"];
+    admin.post("/api/roles", json!({ "name": "almost", "permissions": all })).await.ok();
+    let almost = api_in(&toolgate, "default", "almost", &["almost"]);
+
+    for (path, entry) in [
+        ("/api/issuers", json!({ "issuer": "https://idp.example", "audience": "toolgate" })),
+        (
+            "/api/identity-providers",
+            json!({ "name": "idp", "issuer": "https://idp.example", "clientId": "toolgate" }),
+        ),
+    ] {
+        almost.post(path, entry.clone()).await.problem(403);
+        let id = admin.post(path, entry).await.id();
+        almost.put(&format!("{path}/{id}"), json!({ "roleMap": { "me": "admin" } })).await.problem(403);
+    }
+}
+
+#[tokio::test]
+async fn the_last_instance_admin_cannot_be_removed() {
+    let toolgate = Toolgate::start("").await;
+    let admin = toolgate.admin();
+    admin.post("/api/service-accounts", json!({ "name": "ci", "roles": ["admin"] })).await.ok();
+    toolgate.person_in("acme", "boss", &["admin"]).await;
+    let is_kept = async |name| {
+        let path = user_path(&admin, name).await;
+        admin.put(&path, json!({ "roles": [] })).await.problem(409);
+        admin.put(&path, json!({ "disabled": true })).await.problem(409);
+        assert!(admin.delete(&path).await.problem(409).contains("last instance admin"));
+    };
+
+    is_kept("admin").await;
+    let ada = toolgate.person("ada", &["admin"]).await;
+    is_kept("ada").await;
+
+    assert!(ada.is_signed_in().await);
+    admin.delete(&user_path(&admin, "admin").await).await.ok();
+}
+
+#[tokio::test]
+async fn only_an_instance_admin_sees_or_makes_tenants() {
+    let toolgate = Toolgate::start("").await;
+    let (admin, boss) = (toolgate.admin(), api_in(&toolgate, "acme", "boss", &["admin"]));
+
+    boss.get("/api/tenants").await.problem(403);
+    boss.post("/api/tenants", json!({ "name": "globex" })).await.problem(403);
+    admin.post("/api/tenants", json!({ "name": "globex" })).await.ok();
+    admin.post("/api/tenants", json!({ "name": "globex" })).await.problem(409);
+    admin.post("/api/invitations", json!({ "name": "ada", "tenant": "*" })).await.problem(400);
+
+    let names: Vec<_> =
+        admin.items("/api/tenants").await.iter().map(|tenant| tenant["name"].clone()).collect();
+    assert_eq!(names, ["acme", "default", "globex"]);
+}
+
+#[tokio::test]
+async fn an_agent_is_never_offered_credentials_and_roles_only_by_name() {
+    let never =
+        ["createInvitation", "createRecoveryLink", "createUserToken", "createMyToken", "changeMyPassword"];
+    let by_name =
+        ["updateUser", "createServiceAccount", "updateRole", "createIssuer", "updateIdentityProvider"];
+    let config = format!(
+        "[[resources]]\nname = 'all'\nkind = 'platform'\ninclude = ['*']\n\
+         [[resources]]\nname = 'named'\nkind = 'platform'\ninclude = {:?}",
+        [&["*"][..], &never, &by_name].concat()
+    );
+    let toolgate = Toolgate::start(&config).await;
+
+    let tools = toolgate.user("admin", &["admin"]).tool_names().await;
+
+    let offered =
+        |operation: &str| ["all", "named"].map(|prefix| tools.contains(&format!("{prefix}_{operation}")));
+    assert_eq!(offered("listUsers"), [true, true]);
+    assert_eq!(never.map(offered), [[false, false]; 5]);
+    assert_eq!(by_name.map(offered), [[false, true]; 5]);
+}
