@@ -167,6 +167,66 @@ CREATE TRIGGER connections_end_with_their_user AFTER DELETE ON users BEGIN
     DELETE FROM connections WHERE tenant = old.tenant AND owner IN (old.id, old.issuer || '#' || old.subject || '#' || old.tenant);
 END;
 
+-- OAuth clients that have registered themselves.
+CREATE TABLE oauth_registrations (
+    id            TEXT PRIMARY KEY, -- its client_id
+    metadata      TEXT NOT NULL,    -- JSON
+    secret_digest BLOB,
+    network       TEXT NOT NULL,    -- where the registration came from
+    created_at    INTEGER NOT NULL
+) STRICT;
+
+CREATE INDEX oauth_registrations_by_network ON oauth_registrations (network, created_at, id);
+
+-- What a user has allowed an OAuth client.
+CREATE TABLE oauth_consents (
+    id          TEXT PRIMARY KEY,
+    user_id     TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    client_id   TEXT NOT NULL,
+    client_name TEXT NOT NULL,
+    destination TEXT NOT NULL, -- the redirect's host; empty for client credentials
+    endpoint    TEXT NOT NULL, -- /mcp or /mcp/<toolset>
+    scopes      TEXT NOT NULL, -- JSON: a list, or null for all that the user holds
+    created_at  INTEGER NOT NULL,
+    used_at     INTEGER NOT NULL,
+    UNIQUE (user_id, client_id, destination, endpoint)
+) STRICT;
+
+CREATE INDEX oauth_consents_by_client ON oauth_consents (client_id);
+
+-- One sign-in of an OAuth client. Its code and refresh tokens are derived from id and generation.
+CREATE TABLE oauth_grants (
+    id         TEXT PRIMARY KEY,
+    consent_id TEXT NOT NULL REFERENCES oauth_consents (id) ON DELETE CASCADE,
+    terms      TEXT NOT NULL,    -- JSON: scope, redirect URI, PKCE challenge and DPoP key
+    generation INTEGER NOT NULL, -- 0 until the code is redeemed, and one more at each refresh
+    renewed_at INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL
+) STRICT;
+
+CREATE INDEX oauth_grants_by_consent ON oauth_grants (consent_id, renewed_at);
+
+-- The consents, grants and access tokens that have ended early. No access token lives longer than an hour.
+CREATE TABLE oauth_revocations (
+    id         TEXT PRIMARY KEY,
+    expires_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER revoke_deleted_consent AFTER DELETE ON oauth_consents BEGIN
+    INSERT INTO oauth_revocations VALUES (old.id, unixepoch('now', '+65 minutes') * 1000000);
+END;
+
+CREATE TRIGGER revoke_deleted_grant AFTER DELETE ON oauth_grants
+WHEN old.generation > 0 AND old.expires_at > unixepoch() * 1000000 BEGIN
+    INSERT INTO oauth_revocations VALUES (old.id, unixepoch('now', '+65 minutes') * 1000000);
+END;
+
+-- So that a later client of the same name inherits nothing.
+CREATE TRIGGER disconnect_deleted_client AFTER UPDATE OF deleted_at ON entries
+WHEN new.kind = 'oauth client' AND new.deleted_at IS NOT NULL BEGIN
+    DELETE FROM oauth_consents WHERE client_id = new.name;
+END;
+
 -- database: activities.db
 
 -- What searches filter on. The rows are narrow so that a scan of a million stays quick.

@@ -13,6 +13,7 @@ use crate::gateway::Gateway;
 use crate::identity::Identity;
 use crate::identity::accounts::Accounts;
 use crate::identity::federation::Federation;
+use crate::identity::oauth::AuthorizationServer;
 use crate::mcp::Clients;
 use crate::outbound::Outbound;
 use crate::sources::Sources;
@@ -27,6 +28,7 @@ pub struct App {
     pub identity: Identity,
     pub accounts: Accounts,
     pub federation: Federation,
+    pub oauth: AuthorizationServer,
     pub catalog: Catalog,
     pub activities: Activities,
     pub credentials: Arc<Credentials>,
@@ -49,6 +51,7 @@ impl App {
         let credentials = Credentials::new(store.clone(), identity.clone(), outbound.clone(), site.url());
         let sources = Arc::new(Sources::new(outbound.clone(), Some(credentials.clone())));
         Ok(Arc::new(Self {
+            oauth: AuthorizationServer::new(site.url(), &settings.oauth, &identity, &activities),
             site,
             accounts: Accounts::new(identity.directory.clone(), activities.clone()),
             federation: Federation::new(identity.directory.clone(), outbound),

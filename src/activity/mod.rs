@@ -54,6 +54,8 @@ text_enum! {
         Api = "api",
         /// One of Toolgate's own pages.
         Browser = "browser",
+        /// The authorization server's endpoints.
+        OAuth = "oauth",
         Cli = "cli",
         Config = "config",
         /// Toolgate acted by itself.

@@ -9,6 +9,7 @@ mod document;
 mod entries;
 mod input;
 mod instance;
+mod oauth;
 mod paging;
 mod resources;
 mod route;
@@ -50,6 +51,7 @@ impl Api {
             account::routes(),
             users::routes(),
             directory::routes(),
+            oauth::routes(),
         ];
         let api = Arc::new(Self { app: Arc::downgrade(app), routes: routes.into_iter().flatten().collect() });
         app.sources.platform.attach(api.clone());

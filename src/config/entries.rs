@@ -8,6 +8,7 @@ use super::source::{ConfigError, Table};
 use crate::catalog::{AccessRule, Kind, ResourceSpec, Toolset};
 use crate::error::Result;
 use crate::identity::federation::IdentityProvider;
+use crate::identity::oauth::OAuthClient;
 use crate::identity::{Issuer, Role};
 use crate::store::entries::{self, Author, Declaration, Entry};
 use crate::store::{Db, tenants};
@@ -15,10 +16,11 @@ use crate::store::{Db, tenants};
 type ReadSection = fn(Vec<Table<'_>>) -> Result<Arc<dyn Section>, ConfigError>;
 
 /// In the order in which they are applied.
-pub(super) const SECTIONS: [(&str, ReadSection); 6] = [
+pub(super) const SECTIONS: [(&str, ReadSection); 7] = [
     ("roles", read::<Role>),
     ("issuers", read::<Issuer>),
     ("identity_providers", read::<IdentityProvider>),
+    ("oauth_clients", read::<OAuthClient>),
     ("resources", read::<ResourceSpec>),
     ("access_rules", read::<AccessRule>),
     ("toolsets", read::<Toolset>),
@@ -38,6 +40,7 @@ impl Declared for Role {}
 impl Declared for IdentityProvider {}
 impl Declared for AccessRule {}
 impl Declared for Toolset {}
+impl Declared for OAuthClient {}
 
 impl Declared for Issuer {
     const FILE_KEYS: &[&str] = &["jwks_file"];

@@ -12,6 +12,7 @@ use url::Url;
 use super::entries::SECTIONS;
 use super::source::{ConfigError, Table};
 use crate::activity::ActivitySettings;
+use crate::identity::oauth::OAuthSettings;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -33,6 +34,7 @@ pub struct Settings {
     /// How often resources are looked at for changes.
     pub sync_interval_seconds: NonZeroU32,
     pub activities: ActivitySettings,
+    pub oauth: OAuthSettings,
 }
 
 impl Default for Settings {
@@ -47,6 +49,7 @@ impl Default for Settings {
             allowed_networks: Vec::new(),
             sync_interval_seconds: const { NonZeroU32::new(300).unwrap() },
             activities: ActivitySettings::default(),
+            oauth: OAuthSettings::default(),
         }
     }
 }

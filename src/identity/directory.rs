@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::issuers::TrustedIssuer;
+use super::oauth::access::Standing;
 use super::{Bearer, Grants, Principal, Role, role, tokens, users};
 use crate::error::Result;
 use crate::store::entries;
@@ -23,6 +24,7 @@ pub struct Directory {
     /// Signed tokens that have been verified. They go with this snapshot, so a change reaches them all.
     verified_tokens: quick_cache::sync::Cache<Digest, Bearer>,
     pub(super) issuers: Vec<Arc<TrustedIssuer>>,
+    pub(super) oauth: Standing,
 }
 
 impl Directory {
@@ -79,6 +81,7 @@ impl Load for Directory {
             roles: roles.map(|role| ((role.tenant, role.value.name.clone()), role.value)).collect(),
             principals: HashMap::new(),
             own_tokens: HashMap::new(),
+            oauth: Standing::load(db)?,
             verified_tokens: quick_cache::sync::Cache::new(MAX_REMEMBERED_TOKENS),
             issuers: entries::all(db)?
                 .into_iter()
@@ -92,7 +95,7 @@ impl Load for Directory {
             .collect();
         for token in tokens::unexpired(db)? {
             if let Some(principal) = directory.principal_of(&token.user_id) {
-                let bearer = Bearer { principal, api: token.api, expires_at: token.expires_at };
+                let bearer = Bearer::new(principal, token.api, token.expires_at);
                 directory.own_tokens.insert(token.digest, bearer);
             }
         }

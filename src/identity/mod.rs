@@ -2,11 +2,14 @@
 
 pub mod accounts;
 pub mod admins;
+mod bearer;
 mod claims;
 mod directory;
+pub mod dpop;
 pub mod federation;
 mod issuers;
 pub mod management;
+pub mod oauth;
 mod owner;
 mod permission;
 mod principal;
@@ -17,7 +20,10 @@ pub mod users;
 
 use std::sync::Arc;
 
+use self::bearer::Bearer;
+pub use self::bearer::{Audience, Presented};
 pub use self::directory::Directory;
+use self::dpop::{Proof, Replays};
 pub use self::issuers::Issuer;
 pub use self::owner::Owner;
 pub use self::permission::Permission;
@@ -31,36 +37,27 @@ use crate::time::Timestamp;
 
 const MAX_TOKEN_BYTES: usize = 32 * 1024;
 
-/// Where a token is presented.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Audience {
-    Mcp,
-    Api,
-}
-
-/// What a checked token stands for.
-#[derive(Clone)]
-struct Bearer {
-    principal: Arc<Principal>,
-    api: bool,
-    expires_at: Timestamp,
-}
-
 #[derive(Clone)]
 pub struct Identity {
     pub directory: Cached<Directory>,
     pub signer: Signer,
+    replays: Arc<Replays>,
     outbound: Outbound,
 }
 
 impl Identity {
     pub fn new(store: &Store, outbound: Outbound) -> Result<Self> {
-        Ok(Self { directory: Cached::new(store)?, signer: Signer::new(store)?, outbound })
+        Ok(Self {
+            directory: Cached::new(store)?,
+            signer: Signer::new(store)?,
+            replays: Arc::default(),
+            outbound,
+        })
     }
 
-    pub async fn authenticate(&self, token: &str, audience: Audience) -> Result<Arc<Principal>> {
+    pub async fn authenticate(&self, presented: Presented<'_>) -> Result<Arc<Principal>> {
         let directory = self.directory.current().await?;
-        let digest = sha256(token);
+        let (token, digest) = (presented.token, sha256(presented.token));
         let bearer = match directory.known_token(&digest).filter(|known| Timestamp::now() < known.expires_at)
         {
             Some(known) => known,
@@ -68,16 +65,25 @@ impl Identity {
                 return Err(Error::Unauthenticated("The token is unknown, expired or revoked.".into()));
             }
             None => {
-                let verified = Box::pin(issuers::verify(&directory, &self.outbound, token)).await?;
+                let verified = Box::pin(self.verify(&directory, &presented)).await?;
                 directory.remember_token(digest, verified.clone());
                 verified
             }
         };
-        if audience == Audience::Api && !bearer.api {
-            let advice =
-                "This token is good for /mcp only. `toolgate token --api` makes one for the REST API.";
-            return Err(Error::Unauthenticated(advice.into()));
+        bearer.admit(&presented)
+    }
+
+    /// Refuses a proof that has been used before.
+    pub fn spend(&self, proof: &Proof) -> Result<()> {
+        self.replays.spend("DPoP proof", proof.once)
+    }
+
+    /// By key and not by `iss`, so that an issuer entry for Toolgate itself lets in no token for an upstream.
+    async fn verify(&self, directory: &Directory, presented: &Presented<'_>) -> Result<Bearer> {
+        let Presented { token, site, .. } = presented;
+        if self.signer.is_named_by(token).await? {
+            return oauth::access::verify(directory, &self.signer, site, token).await;
         }
-        Ok(bearer.principal)
+        issuers::verify(directory, &self.outbound, token).await
     }
 }

@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use super::Permission;
+use super::oauth::Scope;
 use crate::activity::{Activity, Kind, Via};
 use crate::error::{Error, Result};
 use crate::json::Object;
@@ -25,6 +26,8 @@ pub struct Principal {
     pub claimed_permissions: BTreeSet<String>,
     /// The OAuth client that the token was issued to.
     pub client_id: Option<String>,
+    /// How much of the user's scopes that client may use.
+    pub client_scope: Scope,
     /// An outside token's claims.
     pub claims: Object,
     /// The outside token itself, which may go back to its issuer to be exchanged, and nowhere else.
@@ -62,7 +65,7 @@ impl Principal {
     }
 
     pub fn has_scope(&self, scope: &str) -> bool {
-        self.grants.admin || self.grants.scopes.contains(scope)
+        (self.grants.admin || self.grants.scopes.contains(scope)) && self.client_scope.allows(scope)
     }
 
     pub fn is_instance_admin(&self) -> bool {

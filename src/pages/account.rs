@@ -34,6 +34,7 @@ async fn page(app: &App, request: &HttpRequest, session: &Session) -> Result<Pag
         "done": form::query::<Notice>(request)?.done,
         "user": app.accounts.user(&session.caller()).await?,
         "tokens": app.store.read(move |db| tokens::of_user(db, &id)).await?,
+        "consents": app.oauth.consents_of(&session.principal.id).await?,
         "endpoint": format!("{}/mcp", app.site.url_for(request)),
     });
     Ok(Page::new("account.html", values))

@@ -12,6 +12,7 @@ use crate::api::Api;
 use crate::app::App;
 use crate::config::Settings;
 use crate::error::Error;
+use crate::oauth::serves_any_origin;
 
 const HEALTH_PATH: &str = "/healthz";
 /// Longer than clients and proxies keep an idle connection, so that they are the ones to close it.
@@ -31,17 +32,18 @@ pub(super) fn serve(
             .app_data(web::Data::from(app.clone()))
             .configure(crate::mcp::routes)
             .configure(|config| api.routes(config))
-            .configure(crate::web::metadata::routes)
             .configure(crate::oauth::routes)
             .configure(crate::pages::routes)
             .service(web::resource(HEALTH_PATH).to(async || HttpResponse::Ok().body("ok\n")))
             .default_service(web::to(async || Err::<HttpResponse, _>(Error::not_found("page"))))
             // A health probe names the machine by its address, and learns nothing.
-            .wrap_fn(move |request, next| match guard.site.check(request.head()) {
-                Err(refusal) if request.path() != HEALTH_PATH => {
-                    Either::Left(ready(Ok(request.error_response(refusal))))
+            .wrap_fn(move |request, next| {
+                match guard.site.check(request.head(), serves_any_origin(request.path())) {
+                    Err(refusal) if request.path() != HEALTH_PATH => {
+                        Either::Left(ready(Ok(request.error_response(refusal))))
+                    }
+                    _ => Either::Right(next.call(request)),
                 }
-                _ => Either::Right(next.call(request)),
             })
     });
     if let Some(workers) = settings.workers {

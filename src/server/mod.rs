@@ -89,6 +89,7 @@ impl Server {
             served = http => served,
             () = follow_signals => Ok(()),
             () = watcher.run() => Ok(()),
+            () = app.oauth.keep_sweeping() => Ok(()),
             () = notice_outside_changes(&app) => Ok(()),
         };
         app.sources.mcp.shut_down().await;

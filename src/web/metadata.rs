@@ -1,22 +1,22 @@
 //! Protected-resource metadata (RFC 9728): one document for each MCP endpoint.
 
-use actix_web::{HttpRequest, HttpResponse, web};
+use actix_web::{HttpRequest, HttpResponse};
 use serde_json::json;
 
 use super::{AppData, Site};
 use crate::catalog::names;
 use crate::error::Result;
+use crate::identity::oauth::Scope;
 
-const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
-
-pub fn routes(config: &mut web::ServiceConfig) {
-    let paths = ["", "/mcp", "/mcp/{toolset}"].map(|endpoint| format!("{WELL_KNOWN}{endpoint}"));
-    config.service(web::resource(paths).get(document));
-}
+pub const PATHS: [&str; 3] = [
+    "/.well-known/oauth-protected-resource",
+    "/.well-known/oauth-protected-resource/mcp",
+    "/.well-known/oauth-protected-resource/mcp/{toolset}",
+];
 
 /// Where the document of the endpoint that `request` went to is.
 pub(super) fn location(site: &Site, request: &HttpRequest) -> String {
-    format!("{}{WELL_KNOWN}{}", site.url_for(request), endpoint(request))
+    format!("{}{}{}", site.url_for(request), PATHS[0], endpoint(request))
 }
 
 /// Any well-formed toolset name has a document, so that a stranger cannot learn which exist.
@@ -25,12 +25,21 @@ fn endpoint(request: &HttpRequest) -> String {
     toolset.map_or_else(|| "/mcp".to_owned(), |name| format!("/mcp/{name}"))
 }
 
-async fn document(app: AppData, request: HttpRequest) -> Result<HttpResponse> {
-    let directory = app.identity.directory.current().await?;
-    Ok(HttpResponse::Ok().json(json!({
-        "resource": format!("{}{}", app.site.url_for(&request), endpoint(&request)),
+pub async fn document(app: AppData, request: HttpRequest) -> Result<HttpResponse> {
+    let (directory, site) = (app.identity.directory.current().await?, app.site.url_for(&request));
+    // Clients take the first, and the people of a team that has its own issuer may have no account here.
+    let mut servers: Vec<&str> = directory.advertised_issuers().collect();
+    servers.insert(if app.oauth.settings.preferred { 0 } else { servers.len() }, &site);
+    let mut document = json!({
+        "resource": format!("{site}{}", endpoint(&request)),
         "resource_name": "Toolgate",
-        "authorization_servers": directory.advertised_issuers().collect::<Vec<_>>(),
+        "authorization_servers": servers,
         "bearer_methods_supported": ["header"],
-    })))
+        "dpop_signing_alg_values_supported": crate::identity::dpop::ALGORITHMS,
+    });
+    // An outside issuer might refuse a scope that it does not know.
+    if servers[0] == site {
+        document["scopes_supported"] = json!([Scope::ALL]);
+    }
+    Ok(HttpResponse::Ok().json(document))
 }

@@ -7,7 +7,7 @@ pub mod metadata;
 mod problem;
 mod site;
 
-pub use self::bearer::authenticate;
+pub use self::bearer::{authenticate, dpop_proof};
 pub use self::body::read_body;
 pub use self::problem::Problem;
 pub use self::site::Site;

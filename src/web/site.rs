@@ -49,8 +49,15 @@ impl Site {
         }
     }
 
+    /// Whether `url` is on this server, by any of its names.
+    pub fn is_own(&self, url: &Url) -> bool {
+        let Ok(own) = Url::parse(&self.url) else { return false };
+        let is_alias = self.public_host.is_none() && url.host_str().is_some_and(|host| self.is_local(host));
+        url.origin() == own.origin() || is_alias && (url.scheme(), url.port()) == (own.scheme(), own.port())
+    }
+
     /// Refuses what a browser sends for another site, directly or through a rebound DNS name.
-    pub fn check(&self, request: &RequestHead) -> Result<()> {
+    pub fn check(&self, request: &RequestHead, for_any_origin: bool) -> Result<()> {
         let is_ours = |host: &str| {
             self.is_local(host) || self.public_host.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(host))
         };
@@ -59,7 +66,9 @@ impl Site {
                 "This server does not answer to that Host. Its name is set by `public_url`.".into(),
             ));
         }
-        let Some(origin) = request.headers.get(header::ORIGIN) else { return Ok(()) };
+        let Some(origin) = request.headers.get(header::ORIGIN).filter(|_| !for_any_origin) else {
+            return Ok(());
+        };
         match origin.to_str().ok().and_then(|origin| Url::parse(origin).ok()) {
             Some(url) if self.origins.contains(&url.origin()) => Ok(()),
             Some(url)

@@ -14,6 +14,7 @@ mod graphql;
 mod masking_corpus;
 mod mcp_endpoint;
 mod mcp_servers;
+mod oauth;
 mod openapi;
 mod people;
 mod pinning;

@@ -8,7 +8,7 @@ mod passwords;
 pub(super) mod pending;
 pub mod sessions;
 mod sign_in;
-mod throttle;
+pub(super) mod throttle;
 mod totp;
 mod welcome;
 

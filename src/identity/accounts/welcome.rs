@@ -7,6 +7,7 @@ use super::sessions::{Authenticated, Authentication, Method};
 use super::{Accounts, passwords, totp};
 use crate::activity::{Activity, Kind, Via};
 use crate::error::{Error, Result};
+use crate::identity::oauth::consents;
 use crate::identity::users::{self, User, UserKind};
 use crate::identity::{admins, role};
 use crate::store::{Db, Secret, tenants};
@@ -91,5 +92,6 @@ fn first_admin(db: &Db<'_>, name: &str) -> Result<String> {
 fn recover(db: &Db<'_>, link: &Link) -> Result<String> {
     let user = users::find(db, &link.tenant, &link.name)?.ok_or_else(|| Error::not_found("user"))?;
     totp::remove(db, &user.id)?;
+    consents::withdraw_all(db, &user.id)?;
     Ok(user.id)
 }

@@ -4,9 +4,10 @@
 //! only through `default_roles` and `role_map`: a customer's "admin" is not Toolgate's.
 
 use super::Issuer;
-use super::verify::refused;
 use crate::error::Result;
+use crate::identity::bearer::refused;
 use crate::identity::claims::{self, names, words};
+use crate::identity::oauth::Scope;
 use crate::identity::{Directory, Principal};
 use crate::json::Object;
 use crate::store::Secret;
@@ -36,6 +37,7 @@ pub(super) fn principal(
         grants,
         claimed_permissions: words(&claims, &issuer.claims.permissions),
         client_id: text("client_id").or_else(|| text("azp")).map(str::to_owned),
+        client_scope: Scope::All,
         claims,
         outside_token: Some(Secret::new(token)),
     })

@@ -23,7 +23,7 @@ const MAX_AGE: Duration = Duration::from_secs(10 * 60);
 /// Tokens that name unknown keys cannot make Toolgate ask more often than this.
 const MIN_FETCH_INTERVAL: Duration = Duration::from_secs(1);
 
-pub(super) struct Key {
+pub struct Key {
     pub id: Option<String>,
     pub key: DecodingKey,
 }
@@ -132,7 +132,7 @@ fn metadata_locations(issuer: &str) -> Result<[String; 2], String> {
 }
 
 /// The public signing keys of a key set. A key of an unknown type does not spoil the others.
-pub(super) fn parse(jwks: &Value) -> Result<Vec<Key>, String> {
+pub fn parse(jwks: &Value) -> Result<Vec<Key>, String> {
     let usable = |jwk: &Value| {
         let jwk: Jwk = serde_json::from_value(jwk.clone()).ok()?;
         let key = DecodingKey::from_jwk(&jwk).ok()?;

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::keys::Keys;
+pub(super) use self::keys::{Key, parse as parse_keys};
 pub(super) use self::verify::verify;
 use super::claims::RoleMap;
 use crate::error::{Error, Result};

@@ -7,7 +7,8 @@ use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{TokenData, Validation, dangerous};
 
 use super::{Issuer, TENANT_AUDIENCE, TrustedIssuer, claims};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::identity::bearer::refused;
 use crate::identity::claims::{names, text};
 use crate::identity::{Bearer, Directory};
 use crate::json::Object;
@@ -18,7 +19,11 @@ const CLOCK_SKEW_SECONDS: u64 = 30;
 /// A token is verified again this often, so that it ends soon after its key is withdrawn.
 const RECHECK_AFTER: Duration = Duration::from_secs(5 * 60);
 
-pub async fn verify(directory: &Directory, outbound: &Outbound, token: &str) -> Result<Bearer> {
+pub(in crate::identity) async fn verify(
+    directory: &Directory,
+    outbound: &Outbound,
+    token: &str,
+) -> Result<Bearer> {
     // Unverified, and used only to choose the keys or to refuse.
     let unverified =
         dangerous::insecure_decode::<Object>(token).map_err(|_| refused("is not one that Toolgate knows"))?;
@@ -40,11 +45,9 @@ pub async fn verify(directory: &Directory, outbound: &Outbound, token: &str) -> 
         match jsonwebtoken::decode::<Object>(token, &key.key, &validation).map_err(|error| error.into_kind())
         {
             Ok(verified) => {
-                return Ok(Bearer {
-                    expires_at: expiry(&verified.claims)?,
-                    principal: Arc::new(claims::principal(directory, &issuer.entry, token, verified.claims)?),
-                    api: issuer.entry.api,
-                });
+                let expires_at = expiry(&verified.claims)?;
+                let principal = claims::principal(directory, &issuer.entry, token, verified.claims)?;
+                return Ok(Bearer::new(Arc::new(principal), issuer.entry.api, expires_at));
             }
             Err(ErrorKind::ExpiredSignature) => problem = "has expired",
             Err(ErrorKind::ImmatureSignature) => problem = "is not valid yet",
@@ -91,8 +94,4 @@ fn expiry(claims: &Object) -> Result<Timestamp> {
     let now = Timestamp::now();
     let left = Duration::try_from_secs_f64(seconds - now.0.timestamp_micros() as f64 / 1e6);
     Ok(now + left.map_err(|_| refused("has expired"))?.min(RECHECK_AFTER))
-}
-
-pub(super) fn refused(problem: &str) -> Error {
-    Error::Unauthenticated(format!("The token {problem}."))
 }

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::identity::accounts::links::{self, Issued, Link, Purpose};
 use crate::identity::accounts::sessions;
 use crate::identity::admins;
+use crate::identity::oauth::consents;
 use crate::identity::users::{self, User, UserKind};
 use crate::store::tenants;
 
@@ -88,6 +89,7 @@ impl Manager<'_> {
     fn end_access(&self, user: &User) -> Result<()> {
         self.db.execute("DELETE FROM tokens WHERE user_id = ?", [&user.id])?;
         sessions::end_all(self.db, &user.id, None)?;
+        consents::withdraw_all(self.db, &user.id)?;
         links::withdraw_made_by(self.db, user)?;
         links::withdraw_recovery_of(self.db, user)
     }

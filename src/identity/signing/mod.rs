@@ -18,7 +18,8 @@ use serde::de::DeserializeOwned;
 
 pub use self::key::KeyPair;
 use self::ring::Ring;
-use crate::error::{Error, Result};
+use super::bearer::refused;
+use crate::error::Result;
 use crate::store::{Cached, Store};
 use crate::time::Timestamp;
 
@@ -55,7 +56,6 @@ impl Signer {
 
     /// Checks the signature, `typ` and `exp`. The issuer and the audience are the caller's to check.
     pub async fn verify<T: DeserializeOwned>(&self, typ: &str, token: &str) -> Result<T> {
-        let refused = |problem: &str| Error::Unauthenticated(format!("The token {problem}."));
         let header = jsonwebtoken::decode_header(token).ok().filter(|it| it.typ.as_deref() == Some(typ));
         let id = header.ok_or_else(|| refused("is not of the kind that is needed here"))?.kid;
         let ring = self.0.current().await?;
@@ -70,6 +70,12 @@ impl Signer {
             Err(ErrorKind::Json(_)) => Err(refused("was issued for another purpose")),
             Err(_) => Err(refused("has a signature that does not check out")),
         }
+    }
+
+    /// Whether `token` claims to be signed with one of these keys.
+    pub async fn is_named_by(&self, token: &str) -> Result<bool> {
+        let id = jsonwebtoken::decode_header(token).ok().and_then(|header| header.kid);
+        Ok(self.0.current().await?.published().any(|key| Some(&key.id) == id.as_ref()))
     }
 
     pub async fn jwks(&self) -> Result<JwkSet> {
