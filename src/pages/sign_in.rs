@@ -62,6 +62,8 @@ async fn password_page(
         fields.tenant.clone_from(&session.principal.tenant);
         fields.name.clone_from(&session.principal.name);
     }
+    // The heading names the tenant, so a link must not be able to put a sentence there.
+    tenants::check_name(fields.tenant())?;
     let intent = [("next", &*fields.next), ("acr", &fields.acr)];
     let values = json!({
         "csrf": visitor.csrf.token(),

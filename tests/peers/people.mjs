@@ -50,7 +50,7 @@ const token = await withPage(async (page) => {
   await page.getByText("Set up", { exact: true }).click();
   await page.getByLabel("Your password").fill(PASSWORD);
   await press("Continue");
-  await sees("Set up two-step sign-in");
+  await sees("Add an authenticator");
   await page.getByLabel("Code").fill("12345");
   await press("Turn on");
   await page.getByRole("alert").waitFor();

@@ -25,7 +25,7 @@ use crate::store::{Cached, Secret, tenants};
 
 pub const CALLBACK_PATH: &str = "/sign-in/callback";
 const MAX_NEXT_BYTES: usize = 8 * 1024;
-const MAX_ERROR_CHARS: usize = 100;
+const MAX_ERROR_CHARS: usize = 300;
 
 /// What a person set out to do.
 #[derive(Clone, Deserialize)]
@@ -159,7 +159,10 @@ impl Federation {
 }
 
 fn failed(provider: &IdentityProvider, cause: &anyhow::Error) -> Error {
-    Error::Upstream(format!("Signing in with {} failed: {cause:#}.", provider.name))
+    // A provider's complaint may quote what it was sent.
+    let hide = |cause: String, secret: &Secret| cause.replace(secret.expose(), "[secret]");
+    let cause = provider.client_secret.iter().fold(format!("{cause:#}"), hide);
+    Error::Upstream(format!("Signing in with {} failed: {cause:.MAX_ERROR_CHARS$}.", provider.name))
 }
 
 fn declined(error: &str) -> Error {

@@ -26,6 +26,8 @@ use crate::store::entries::Stored;
 use crate::time::Timestamp;
 
 const MAX_DOCUMENT_BYTES: usize = 1024 * 1024;
+/// OpenID Connect's limit for a subject. No email address is longer either.
+const MAX_NAME_BYTES: usize = 255;
 const TIMEOUT: Duration = Duration::from_secs(15);
 const CLOCK_SKEW: Duration = Duration::from_secs(30);
 
@@ -116,6 +118,7 @@ impl RelyingParty<'_> {
         // The typed claims leave out the provider's own, such as its groups.
         let signed = jsonwebtoken::dangerous::insecure_decode::<Object>(id_token.to_string())?.claims;
         let subject = verified.subject().to_string();
+        ensure!(subject.len() <= MAX_NAME_BYTES, "its `sub` is longer than {MAX_NAME_BYTES} bytes");
         let mut claims = match client.user_info_url() {
             Some(url) => self.user_info(url.url(), tokens.access_token().secret(), &subject).await?,
             None => Object::new(),
@@ -175,5 +178,7 @@ impl RelyingParty<'_> {
 fn verified_email(claims: &Object) -> Option<String> {
     let is_verified =
         claims.get("email_verified").is_some_and(|verified| *verified == true || *verified == "true");
-    claims::text(claims, "email").filter(|_| is_verified).map(str::to_owned)
+    claims::text(claims, "email")
+        .filter(|email| is_verified && email.len() <= MAX_NAME_BYTES)
+        .map(str::to_owned)
 }
