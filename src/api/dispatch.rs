@@ -82,7 +82,7 @@ impl Api {
 fn authorize(route: &Route, caller: &Caller) -> Result<()> {
     match route.access {
         Access::Needs(permission) => caller.principal.require(permission),
-        Access::Admin if !caller.principal.grants.admin => {
+        Access::Admin if !caller.principal.holds_everything() => {
             Err(Error::Forbidden("Only an admin can do this.".into()))
         }
         Access::InstanceAdmin if !caller.principal.is_instance_admin() => {

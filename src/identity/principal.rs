@@ -68,6 +68,11 @@ impl Principal {
         (self.grants.admin || self.grants.scopes.contains(scope)) && self.client_scope.allows(scope)
     }
 
+    /// An admin, and not through an OAuth client that was allowed only some of their scopes.
+    pub fn holds_everything(&self) -> bool {
+        self.grants.admin && self.client_scope == Scope::All
+    }
+
     pub fn is_instance_admin(&self) -> bool {
         self.grants.admin && self.tenant == tenants::DEFAULT
     }

@@ -24,6 +24,7 @@ impl Drop for Demo {
 async fn the_line_that_the_demo_prints_connects_a_client_to_the_sample_api() {
     let setup = Setup::new("");
     let mut command = setup.command(&["demo", "--listen", "127.0.0.1:0"]);
+    command.stderr(std::fs::File::create(setup.path("server.log")).unwrap());
     let mut demo = Demo(command.env("TMPDIR", setup.path("")).stdout(Stdio::piped()).spawn().unwrap());
     let mut lines = BufReader::new(demo.0.stdout.take().unwrap()).lines().map(Result::unwrap);
     let line = lines.find(|line| line.contains("claude mcp add --transport http toolgate")).unwrap();
@@ -54,4 +55,5 @@ async fn the_line_that_the_demo_prints_connects_a_client_to_the_sample_api() {
     );
     assert_eq!(call("expenses_deleteExpense", json!({ "id": filed["id"] })).await["code"], "not_found");
     assert!(!setup.path("data").exists());
+    assert!(!setup.log().contains("/setup/"));
 }

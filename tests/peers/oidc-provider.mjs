@@ -9,6 +9,9 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import Provider from "oidc-provider";
 
+// It warns of its in-memory storage each time that it is set up.
+console.warn = () => {};
+
 const settings = {
   /** As in dynamic registration: client_id, client_secret, redirect_uris, grant_types... */
   clients: [],

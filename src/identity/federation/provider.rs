@@ -97,6 +97,12 @@ impl Entry for IdentityProvider {
         {
             return Err(Error::field("allowedDomains", "List each domain in full, such as \"example.com\"."));
         }
+        if self.client_secret.as_ref().is_some_and(|secret| secret.expose().is_empty()) {
+            return Err(Error::field(
+                "clientSecret",
+                "The secret is empty. Leave it out for a public client.",
+            ));
+        }
         if !self.default_roles.is_empty() && self.allowed_domains.is_empty() {
             return Err(Error::field(
                 "defaultRoles",

@@ -80,7 +80,7 @@ impl Principal {
         scopes: impl IntoIterator<Item = &'a String>,
     ) -> Result<()> {
         self.check_holds("permission", permissions, |name| self.grants.permissions.contains(name))?;
-        self.check_holds("scope", scopes, |name| self.grants.scopes.contains(name))
+        self.check_holds("scope", scopes, |name| self.has_scope(name))
     }
 
     fn check_holds<'a>(
@@ -89,7 +89,7 @@ impl Principal {
         names: impl IntoIterator<Item = &'a String>,
         holds: impl Fn(&str) -> bool,
     ) -> Result<()> {
-        match names.into_iter().find(|name| !self.grants.admin && !holds(name)) {
+        match names.into_iter().find(|name| !self.holds_everything() && !holds(name)) {
             Some(name) => Err(Error::Forbidden(format!(
                 "This involves the {noun} \"{name}\", which you do not hold yourself."
             ))),

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{api_in, text, user_path};
+use super::{api_in, client_token, text, user_path};
 use crate::support::{Api, Toolgate};
 
 const ROLES: &str = r#"
@@ -185,4 +185,24 @@ async fn an_agent_is_never_offered_credentials_and_roles_only_by_name() {
     assert_eq!(offered("listUsers"), [true, true]);
     assert_eq!(never.map(offered), [[false, false]; 5]);
     assert_eq!(by_name.map(offered), [[false, true]; 5]);
+}
+
+#[tokio::test]
+async fn an_admins_client_that_was_allowed_some_scopes_cannot_hand_out_the_rest() {
+    let platform = "[[resources]]\nname = 'own'\nkind = 'platform'\ninclude = ['updateUser', 'createIssuer']";
+    let toolgate = Toolgate::start(&format!("{ROLES}{platform}")).await;
+    let admin = toolgate.admin();
+    admin.post("/api/service-accounts", json!({ "name": "ci", "roles": ["admin", "payroll"] })).await.ok();
+    let id = admin.post("/api/service-accounts", json!({ "name": "accomplice" })).await.id();
+    let narrowed = toolgate.mcp(&client_token(&toolgate, &admin, "narrowed", "ci", "people:read").await);
+    let whole = toolgate.mcp(&client_token(&toolgate, &admin, "whole", "ci", "").await);
+
+    for (tool, arguments) in [
+        ("own_updateUser", json!({ "id": id, "roles": ["payroll"] })),
+        ("own_updateUser", json!({ "id": id, "roles": ["admin"] })),
+        ("own_createIssuer", json!({ "issuer": "https://idp.example", "audience": "toolgate" })),
+    ] {
+        assert_eq!(narrowed.call(tool, arguments.clone()).await.failure("upstream_error")["status"], 403);
+        whole.call(tool, arguments).await.text();
+    }
 }

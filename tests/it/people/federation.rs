@@ -8,7 +8,7 @@ use url::Url;
 
 use super::keys::{Key, now, with};
 use super::{api_in, complaint, find, me, text, user_path};
-use crate::support::{Answer, Browser, Reply, Toolgate, Upstream};
+use crate::support::{Answer, Browser, Reply, Setup, Toolgate, Upstream};
 
 const BUTTON: &str = r#"href="(/sign-in/with/[^"]+)""#;
 
@@ -33,11 +33,19 @@ impl Provider {
     }
 
     fn will_send(&self, id_token: String) {
+        self.will_answer(
+            200,
+            json!({ "access_token": "opaque", "token_type": "Bearer", "id_token": id_token }),
+        );
+    }
+
+    /// Sets what its token endpoint says.
+    fn will_answer(&self, status: u16, tokens: Value) {
         let (url, keys) = (self.server.url.clone(), self.key.set());
         self.server.answer(move |request| {
             Reply::json(match request.target.as_str() {
                 "/keys" => keys.clone(),
-                "/token" => json!({ "access_token": "opaque", "token_type": "Bearer", "id_token": id_token }),
+                "/token" => return Reply::json(tokens.clone()).status(status),
                 _ => json!({
                     "issuer": url,
                     "authorization_endpoint": format!("{url}/authorize"),
@@ -259,4 +267,28 @@ async fn a_provider_made_through_the_api_keeps_its_secret_and_its_last_admin() {
     let browser = toolgate.browser();
     let private = browser.get(&find(&browser.get("/sign-in?tenant=acme").await, BUTTON)).await;
     assert!(complaint(&private, 502).contains("not public"));
+}
+
+#[tokio::test]
+async fn a_providers_complaint_is_shown_without_the_secret() {
+    let (provider, toolgate) = Provider::start("").await;
+    let browser = toolgate.browser();
+    let callback = provider.approve(&begin(&browser, "/sign-in").await, &json!({}));
+    provider.will_answer(400, json!({ "error": "invalid_client", "error_description": "hush is wrong" }));
+
+    assert!(complaint(&browser.get(&callback).await, 502).contains("invalid_client: [secret] is wrong"));
+}
+
+#[test]
+fn a_provider_that_would_not_work_as_meant_is_a_config_error() {
+    for (keys, advice) in [
+        ("name = 'Corp SSO'", "`label` takes any text"),
+        ("name = 'corp'\ndefault_roles = ['member']", "allowed domain"),
+        ("name = 'corp'\nallowed_domains = ['@corp.example']", "each domain in full"),
+    ] {
+        let config =
+            format!("[[identity_providers]]\nissuer = 'https://idp.example'\nclient_id = 'toolgate'\n{keys}");
+        let error = Setup::new(&config).run(&["check"]).stderr;
+        assert!(error.contains(advice) && error.contains(", line "), "{error}");
+    }
 }

@@ -59,3 +59,19 @@ fn complaint(page: &Answer, status: u16) -> String {
 fn setup_link(toolgate: &Toolgate) -> Option<String> {
     toolgate.log().split_whitespace().rfind(|word| word.contains("/setup/")).map(str::to_owned)
 }
+
+/// The token of a new OAuth client that acts as this service account.
+async fn client_token(toolgate: &Toolgate, admin: &Api, name: &str, account: &str, scope: &str) -> String {
+    let secret = "0123456789abcdef".repeat(2);
+    admin
+        .post("/api/oauth-clients", json!({ "name": name, "serviceAccount": account, "secret": secret }))
+        .await
+        .ok();
+    let form = [
+        ("grant_type", "client_credentials"),
+        ("client_id", name),
+        ("client_secret", &secret),
+        ("scope", scope),
+    ];
+    text(&toolgate.browser().post("/oauth/token", &form).await.ok()["access_token"]).to_owned()
+}

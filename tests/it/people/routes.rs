@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::{api_in, text, user_path};
+use super::{api_in, client_token, text, user_path};
 use crate::support::{Answer, Api, Toolgate, Upstream, expenses, http_client};
 
 /// Only these may be open to anyone.
@@ -106,6 +106,7 @@ async fn furnish(toolgate: &Toolgate, admin: &Api, upstream: &Upstream) {
         )
         .await
         .ok();
+    client_token(toolgate, admin, MARK, &format!("{MARK} robot"), "").await;
 }
 
 /// What each list shows an instance admin.

@@ -68,7 +68,7 @@ async fn people_of_the_same_name_sign_in_to_their_own_tenants() {
     toolgate.person_in("acme", "ada", &["admin"]).await;
     let browser = toolgate.browser();
 
-    browser.fill("/sign-in", &[("tenant", "acme"), ("name", "ada"), ("password", PASSWORD)]).await.location();
+    browser.fill("/sign-in?tenant=acme", &[("name", "ada"), ("password", PASSWORD)]).await.location();
 
     assert_eq!(me(&browser).await["tenant"], "acme");
 }
