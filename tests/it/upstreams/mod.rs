@@ -5,6 +5,7 @@ mod discovery;
 mod dpop;
 mod exchange;
 mod outside;
+mod peers;
 mod service;
 
 use jsonwebtoken::jwk::JwkSet;
