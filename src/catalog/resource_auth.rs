@@ -44,10 +44,12 @@ impl ResourceSpec {
 
     /// Whom its tokens are for and whom they come from, in full: on one origin there may be several of each.
     pub(super) fn token_destinations(&self) -> impl Iterator<Item = String> {
-        let audience =
-            if self.auth() == Auth::Exchange { self.wanted_audience() } else { self.audience.clone() };
-        let servers = [&self.issuer, &self.authorization_url, &self.token_url];
-        audience.into_iter().chain(servers.into_iter().flatten().cloned())
+        let needs_no_consent = matches!(self.auth(), Auth::Exchange | Auth::ClientCredentials);
+        let audience = if needs_no_consent { self.wanted_audience() } else { self.audience.clone() };
+        let servers = [&self.issuer, &self.authorization_url, &self.token_url].into_iter().flatten().cloned();
+        // Any parameter may name an audience.
+        let parameters = self.oauth_parameters.iter().map(|(name, value)| format!("{name}={value}"));
+        audience.into_iter().chain(servers).chain(parameters)
     }
 
     /// A digest of what people agreed to when they connected their accounts.

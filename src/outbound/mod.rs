@@ -77,7 +77,8 @@ impl Outbound {
 
     /// Sends a request and follows its redirects. The caller bounds the wait.
     pub async fn send(&self, request: Request, reach: Reach) -> Result<Response, SendError> {
-        follow_redirects(request, reach, async |request, reach| self.send_once(request, reach).await).await
+        follow_redirects(request, reach, async |request, reach| self.send_once(request.clone(), reach).await)
+            .await
     }
 
     /// Sends a request and returns its answer, even a redirect.
@@ -117,14 +118,14 @@ impl Outbound {
 pub async fn follow_redirects(
     mut request: Request,
     mut reach: Reach,
-    mut hop: impl AsyncFnMut(Request, Reach) -> Result<Response, SendError>,
+    mut hop: impl AsyncFnMut(&Request, Reach) -> Result<Response, SendError>,
 ) -> Result<Response, SendError> {
-    let mut response = hop(request.clone(), reach).await?;
+    let mut response = hop(&request, reach).await?;
     for _ in 0..MAX_REDIRECTS {
         if !redirect::follow(&mut request, &mut reach, response.status(), response.headers()) {
             break;
         }
-        let next = hop(request.clone(), reach).await;
+        let next = hop(&request, reach).await;
         response = next.map_err(|error| SendError::Broken(format!("after a redirect: {error}")))?;
     }
     Ok(response)

@@ -7,6 +7,7 @@ use std::time::Duration;
 use actix_web::dev::Service;
 use actix_web::{HttpResponse, HttpServer, web};
 use futures_util::future::{Either, ready};
+use tokio::sync::SetOnce;
 
 use crate::api::Api;
 use crate::app::App;
@@ -24,10 +25,11 @@ pub(super) fn serve(
     api: Arc<Api>,
     listener: TcpListener,
     settings: &Settings,
+    imported: Arc<SetOnce<()>>,
 ) -> std::io::Result<actix_web::dev::Server> {
     let stopping = app.stopping.clone();
     let mut server = HttpServer::new(move || {
-        let guard = app.clone();
+        let (guard, imported) = (app.clone(), imported.clone());
         actix_web::App::new()
             .app_data(web::Data::from(app.clone()))
             .configure(crate::mcp::routes)
@@ -36,6 +38,17 @@ pub(super) fn serve(
             .configure(crate::pages::routes)
             .service(web::resource(HEALTH_PATH).to(async || HttpResponse::Ok().body("ok\n")))
             .default_service(web::to(async || Err::<HttpResponse, _>(Error::not_found("page"))))
+            // Requests wait for the first imports, except those for the keys that resources check Toolgate by.
+            .wrap_fn(move |request, next| {
+                let waits = !imported.initialized() && !request.path().starts_with("/.well-known/");
+                let (awaited, response) = (waits.then(|| imported.clone()), next.call(request));
+                async move {
+                    if let Some(imported) = awaited {
+                        imported.wait().await;
+                    }
+                    response.await
+                }
+            })
             // A health probe names the machine by its address, and learns nothing.
             .wrap_fn(move |request, next| {
                 match guard.site.check(request.head(), serves_any_origin(request.path())) {

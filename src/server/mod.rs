@@ -34,7 +34,6 @@ pub struct Server {
     dir: DataDir,
     settings: Settings,
     listener: TcpListener,
-    watcher: Watcher,
     signals: Signals,
     _lock: ServerLock,
 }
@@ -56,19 +55,25 @@ impl Server {
         }
         let (app, api) = assemble(&dir, &settings, listener.local_addr()?)?;
         apply(&app, config).await?;
-        let interval = Duration::from_secs(settings.sync_interval_seconds.get().into());
-        let mut watcher = Watcher::new(app.importer.clone(), interval);
-        watcher.start(FIRST_IMPORT_PATIENCE).await?;
-        warn_of_unmatched_patterns(&app).await?;
-        Ok(Self { app, api, dir, settings, listener, watcher, signals, _lock })
+        Ok(Self { app, api, dir, settings, listener, signals, _lock })
     }
 
     /// Serves until told to stop. `config_path` is read again on SIGHUP.
     pub async fn run(self, config_path: Option<PathBuf>) -> anyhow::Result<()> {
-        let Self { app, api, dir, settings, listener, watcher, mut signals, _lock } = self;
+        let Self { app, api, dir, settings, listener, mut signals, _lock } = self;
         let address = listener.local_addr()?;
-        let http = endpoints::serve(app.clone(), api, listener, &settings)?;
-        tracing::info!("Listening on http://{address}. The MCP endpoint is {}/mcp", app.site.url());
+        let imported = Arc::new(tokio::sync::SetOnce::new());
+        let http = endpoints::serve(app.clone(), api, listener, &settings, imported.clone())?;
+        let watch = async {
+            let interval = Duration::from_secs(settings.sync_interval_seconds.get().into());
+            let mut watcher = Watcher::new(app.importer.clone(), interval);
+            watcher.start(FIRST_IMPORT_PATIENCE).await?;
+            warn_of_unmatched_patterns(&app).await?;
+            imported.set(())?;
+            tracing::info!("Listening on http://{address}. The MCP endpoint is {}/mcp", app.site.url());
+            watcher.run().await;
+            Ok(())
+        };
         let follow_signals = async {
             while signals.next().await == Signal::Reload {
                 match &config_path {
@@ -86,15 +91,15 @@ impl Server {
             std::future::pending().await
         };
         let served = tokio::select! {
-            served = http => served,
+            served = http => served.map_err(anyhow::Error::from),
             () = follow_signals => Ok(()),
-            () = watcher.run() => Ok(()),
             () = app.oauth.keep_sweeping() => Ok(()),
+            watched = watch => watched,
             () = notice_outside_changes(&app) => Ok(()),
         };
         app.sources.mcp.shut_down().await;
         tokio::time::timeout(FLUSH_TIMEOUT, app.activities.drain()).await.ok();
-        Ok(served?)
+        served
     }
 }
 

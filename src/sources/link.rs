@@ -120,6 +120,9 @@ impl Link {
             let auth = self.resource.auth();
             message +=
                 &format!(" It does not accept how Toolgate signs in (auth = \"{auth}\"). {}", Auth::CHOICES);
+            if self.resource.takes_own_tokens() {
+                message += &format!(" The token's audience was {}.", self.resource.own_token_audience());
+            }
         }
         Failure::upstream(message).with("status", status.as_u16()).with("body", error_body(body))
     }

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::endpoint::{Grant, TokenEndpoint};
 use super::request::account_holder;
-use super::token::renew_at;
+use super::token::{LIFETIME, renew_at};
 use super::{Credentials, Token};
 use crate::catalog::Resource;
 use crate::error::{Error, Result};
@@ -44,6 +44,7 @@ pub(super) struct Account {
     endpoint: TokenEndpoint,
     access_token: String,
     refresh_token: Option<String>,
+    /// None for a token that does not expire.
     renew_at: Option<Timestamp>,
     /// The DPoP key. It lasts as long as the connection, since a refresh token may be bound to it.
     key: Option<Vec<u8>>,
@@ -65,7 +66,7 @@ impl Account {
     }
 
     fn token(&self) -> Result<Token> {
-        Token::new(&self.access_token, self.renew_at, self.key()?)
+        Token::new(&self.access_token, self.renew_at.unwrap_or_else(|| renew_at(LIFETIME)), self.key()?)
     }
 }
 
@@ -122,7 +123,8 @@ impl Credentials {
         if token.is_fresh() && !refused.is_some_and(|refused| token.is(refused)) {
             return Ok(token);
         }
-        let ended = || required(format!("{name} no longer accepts your connection."));
+        // Without a refresh token the connection stays, as some APIs answer 401 for single operations only.
+        let ended = || required(format!("{name} did not accept your connection."));
         let (refresh_token, key) = (account.refresh_token.as_deref().ok_or_else(ended)?, account.key()?);
         let grant = [("grant_type", "refresh_token"), ("refresh_token", refresh_token)];
         match self.ask_for_token(resource, &account.endpoint, &grant, key.as_ref()).await {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use http::StatusCode;
 use http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
+use http::{HeaderValue, StatusCode};
 use parking_lot::Mutex;
 
 use super::{Credentials, Token, TokenRequest, dpop};
@@ -36,19 +36,19 @@ impl Credential {
     pub async fn send(&self, mut request: Request) -> Result<Result<Response, SendError>, Failure> {
         let (outbound, mut token, mut failure) = (&self.credentials.outbound, self.token().await?, None);
         // A redirect to another origin drops every header, and so this mark that the token may go along.
-        request.headers.insert(AUTHORIZATION, http::HeaderValue::from_static(""));
-        let hop = async |request: Request, reach| {
+        request.headers.insert(AUTHORIZATION, HeaderValue::from_static(""));
+        let hop = async |request: &Request, reach| {
             if !request.headers.contains_key(AUTHORIZATION) {
-                return outbound.send_once(request, reach).await;
+                return outbound.send_once(request.clone(), reach).await;
             }
-            let response = self.present(&token, &request, reach).await?;
+            let response = self.present(&token, request, reach).await?;
             if response.status() != StatusCode::UNAUTHORIZED {
                 return Ok(response);
             }
             match Box::pin(self.renew(Some(token.clone()))).await {
                 Ok(renewed) => {
                     token = renewed;
-                    Box::pin(self.present(&token, &request, reach)).await
+                    Box::pin(self.present(&token, request, reach)).await
                 }
                 Err(lack) => {
                     failure = Some(lack);

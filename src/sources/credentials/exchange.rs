@@ -1,7 +1,6 @@
 //! Tokens for a user (RFC 8693) and for Toolgate's own client, from Toolgate itself or from an outside server.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use jsonwebtoken::dangerous::insecure_decode_claims;
 use serde_json::{Value, json};
@@ -9,7 +8,7 @@ use url::{Host, Url};
 
 use super::endpoint::{Grant, quote, words};
 use super::request::OWN_CLIENT;
-use super::token::renew_at;
+use super::token::{LIFETIME, renew_at};
 use super::{Credentials, Delegation, Token, dpop};
 use crate::catalog::Resource;
 use crate::error::{Error, Result};
@@ -18,8 +17,6 @@ use crate::identity::signing::{ACCESS_TOKEN, KeyPair};
 use crate::store::new_id;
 use crate::time::Timestamp;
 
-/// Of Toolgate's own tokens, and of an outside one that does not say.
-const LIFETIME: Duration = Duration::from_secs(5 * 60);
 const EXCHANGE_GRANT: &str = "urn:ietf:params:oauth:grant-type:token-exchange";
 const ACCESS_TOKEN_TYPE: &str = "urn:ietf:params:oauth:token-type:access_token";
 const JWT_TYPE: &str = "urn:ietf:params:oauth:token-type:jwt";
@@ -87,7 +84,7 @@ impl Credentials {
             claims["cnf"] = json!({ "jkt": key.thumbprint });
         }
         let token = self.sign(ACCESS_TOKEN, claims, &resource.own_token_audience(), scope).await?;
-        Token::new(&token, Some(renew_at(LIFETIME)), key)
+        Token::new(&token, renew_at(LIFETIME), key)
     }
 
     async fn sign(&self, typ: &str, mut claims: Value, audience: &str, scope: &str) -> Result<String> {
@@ -143,7 +140,7 @@ impl Grant {
     }
 
     fn into_token(self, key: Option<Arc<KeyPair>>) -> Result<Token> {
-        Token::new(&self.access_token, Some(renew_at(self.lifetime.unwrap_or(LIFETIME))), key)
+        Token::new(&self.access_token, renew_at(self.lifetime.unwrap_or(LIFETIME)), key)
     }
 }
 

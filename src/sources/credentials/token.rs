@@ -13,20 +13,21 @@ use crate::identity::signing::KeyPair;
 use crate::outbound::Request;
 use crate::time::Timestamp;
 
+/// Of Toolgate's own tokens. An outside one that does not say is kept in memory as long.
+pub(super) const LIFETIME: Duration = Duration::from_secs(5 * 60);
 /// Time for a request to arrive, and for the clocks to differ.
 const RENEW_AHEAD: Duration = Duration::from_secs(30);
 
 pub(super) struct Token {
     header: HeaderValue,
-    /// None for a token that does not expire.
-    renew_at: Option<Timestamp>,
+    renew_at: Timestamp,
     pub telltales: Vec<Telltale>,
     pub prover: Option<Prover>,
 }
 
 impl Token {
     /// With a `key` it is a DPoP token.
-    pub fn new(secret: &str, renew_at: Option<Timestamp>, key: Option<Arc<KeyPair>>) -> Result<Self> {
+    pub fn new(secret: &str, renew_at: Timestamp, key: Option<Arc<KeyPair>>) -> Result<Self> {
         let scheme = if key.is_some() { "DPoP" } else { "Bearer" };
         let mut header = HeaderValue::try_from(format!("{scheme} {secret}"))
             .map_err(|_| Error::Upstream("The access token cannot be sent in a header.".into()))?;
@@ -36,7 +37,7 @@ impl Token {
     }
 
     pub fn is_fresh(&self) -> bool {
-        self.renew_at.is_none_or(|time| Timestamp::now() < time)
+        Timestamp::now() < self.renew_at
     }
 
     pub fn is(&self, other: &Self) -> bool {

@@ -37,7 +37,7 @@ use self::server::{Client, Server};
 use self::transport::Background;
 use super::{Failure, Link, Output};
 use crate::catalog::{Discovery, Resource, Snapshot, Status};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::gateway::{Action, Permit};
 
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(3);
@@ -70,7 +70,7 @@ impl Upstreams {
             link.hide_credentials(&mut text);
             text
         };
-        let tools = tools.map_err(|failure| Error::Upstream(hidden(failure.error)))?;
+        let tools = tools.map_err(|failure| Failure { error: hidden(failure.error), ..failure })?;
         let tools: Vec<String> = tools.into_iter().map(|tool| hidden(tool.get().to_owned())).collect();
         Ok(tokio::task::spawn_blocking(move || discovery::read(&tools)).await?)
     }

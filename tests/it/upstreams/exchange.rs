@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use serde_json::json;
 
 use super::*;
-use crate::support::Upstream;
+use crate::support::{PATIENCE, Upstream, eventually};
 
 async fn start(api: &Upstream) -> Toolgate {
     setup(&resource("expenses", &format!("{}/v1", api.url), "auth = 'exchange'")).start().await
@@ -176,7 +176,7 @@ async fn an_mcp_server_is_read_as_toolgate_and_called_as_the_user() {
     let config = format!("[[resources]]\nname = 'wiki'\nbase_url = '{}'\npath = '/mcp'\n", server.url);
     let toolgate = Toolgate::start(&config).await;
     let ann = toolgate.user("ann", &["member"]);
-    crate::support::eventually("the tools are imported", async || ann.tools().await.pop()).await;
+    eventually("the tools are imported", async || ann.tools().await.pop()).await;
 
     assert_eq!(ann.call("wiki_search", json!({})).await.text(), "found");
 
@@ -215,4 +215,25 @@ async fn a_description_is_sent_the_token_only_on_the_resources_origin_and_may_be
     assert!(elsewhere.received().iter().all(|request| request.header("authorization").is_none()));
     api.answer(serve(false));
     import("public", &api).await;
+}
+
+#[tokio::test]
+async fn a_server_can_fetch_the_keys_while_toolgate_waits_for_its_first_import() {
+    let (asked, first_request) = std::sync::mpsc::sync_channel(1);
+    let server = Upstream::answering(move |request| {
+        asked.try_send(claims_of(&token_in(request))["iss"].clone()).ok();
+        mcp_server(request).after(PATIENCE)
+    });
+    let setup = Setup::new(&format!("[[resources]]\nname = 'wiki'\nbase_url = '{}'\n", server.url));
+    let log = setup.path("server.log");
+    let fetch_keys = async {
+        let issuer = eventually("the server is asked", async || first_request.try_recv().ok()).await;
+        let keys = format!("{}/.well-known/jwks.json", issuer.as_str().unwrap());
+        Answer::of(http_client().get(keys)).await.ok();
+        std::fs::read_to_string(log).unwrap()
+    };
+
+    let (_toolgate, log_by_then) = tokio::join!(setup.start(), fetch_keys);
+
+    assert!(!log_by_then.contains("Listening on"), "{log_by_then}");
 }

@@ -100,7 +100,7 @@ async fn a_token_near_its_end_is_replaced_and_parameters_follow_the_settings() {
 }
 
 #[tokio::test]
-async fn a_clients_secret_is_never_shown_and_does_not_follow_the_server_elsewhere() {
+async fn a_clients_secret_is_never_shown_and_is_not_kept_for_another_server_or_audience() {
     let api = Upstream::start();
     let server = Upstream::answering(|request| {
         let quoted = format!("{} is wrong", form_of(request)["client_secret"]);
@@ -123,9 +123,16 @@ async fn a_clients_secret_is_never_shown_and_does_not_follow_the_server_elsewher
     let shown = format!("{}{:?}{}", admin.get(&path).await.text, toolgate.activities(&[]), toolgate.log());
     assert!(!shown.contains(SECRET) && !is_on_disk(&toolgate, SECRET));
 
-    admin.put(&path, json!({ "tokenUrl": format!("{}/other-realm/token", server.url) })).await.ok();
-    toolgate.member().call("expenses_ping", json!({})).await.failure("upstream_error");
-    assert_eq!(form_of(&server.last())["client_secret"], json!(null));
+    for change in [
+        json!({ "tokenUrl": format!("{}/other-realm/token", server.url) }),
+        json!({ "oauthParameters": { "audience": "payroll" } }),
+        json!({ "path": "/payroll" }),
+    ] {
+        admin.put(&path, json!({ "clientSecret": SECRET })).await.ok();
+        admin.put(&path, change).await.ok();
+        toolgate.member().call("expenses_ping", json!({})).await.failure("upstream_error");
+        assert_eq!(form_of(&server.last())["client_secret"], json!(null));
+    }
     assert!(api.received().is_empty());
 }
 
