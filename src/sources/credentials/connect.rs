@@ -81,7 +81,7 @@ impl Credentials {
         let signing_in = match owner.outside_issuer() {
             Some(issuer) => {
                 format!(
-                    "Sign in there through {issuer}; if that is not offered, an admin must add it as a sign-in provider."
+                    "Sign in there through {issuer}; if that is not offered, an admin must add it as an identity provider."
                 )
             }
             None => "Sign in there as the user whose token this is; if that user has no password yet, \

@@ -232,3 +232,19 @@ async fn a_rotated_key_still_verifies_its_tokens_unless_it_is_revoked() {
     assert_eq!([world.status(&old).await, world.status(&new).await], [401, 401]);
     assert_eq!(world.status(&client.refresh(&new, &[]).await.ok()).await, 200);
 }
+
+#[tokio::test]
+async fn a_resource_gets_a_token_of_its_own_that_names_the_client_as_the_actor() {
+    let world = World::start("").await;
+
+    for client in [world.register().await, world.register().await] {
+        let tokens = client.sign_in(&[("scope", "expenses:read")]).await;
+        world.mcp(access(&tokens)).call("expenses_list", json!({})).await.text();
+        world.mcp(access(&tokens)).call("expenses_create", json!({})).await.failure("not_found");
+
+        let sent = world.upstream.last().header("authorization").unwrap().replace("Bearer ", "");
+        let claims: serde_json::Value = jsonwebtoken::dangerous::insecure_decode_claims(&sent).unwrap();
+        assert_eq!(json!([claims["act"]["sub"], claims["scope"]]), json!([client.id, "expenses:read"]));
+        assert_eq!(world.status(&json!({ "access_token": sent })).await, 401);
+    }
+}

@@ -305,6 +305,15 @@ async fn a_resource_is_imported_and_watched_through_an_admins_account_and_check_
         eventually("the resource is looked at again", async || service.received().get(seen).cloned());
     assert_eq!(token_in(&watched.await), token);
 
+    let other = toolgate.api(&toolgate.token_with("other", &["admin"], &["--api"]));
+    other.put(&other.path_of("/api/users", "admin").await, json!({ "disabled": true })).await.ok();
+    let status = import.replace("import-tools", "status");
+    let problem = eventually("the watch ends", async || {
+        other.get(&status).await.ok()["problem"].as_str().map(str::to_owned)
+    });
+    assert!(problem.await.contains("an admin's own account"));
+    other.put(&other.path_of("/api/users", "admin").await, json!({ "disabled": false })).await.ok();
+
     toolgate.kill();
     service.state().access_tokens.clear();
     toolgate.write("toolgate.toml", config.replace("/mcp'", "'\npath = '/mcp'"));

@@ -126,3 +126,39 @@ async fn a_person_connects_to_oidc_provider_in_chromium_and_stays_connected_thro
         assert_eq!(provider.control(json!({})).await, json!({ "authorization_code": 1, "refresh_token": 2 }));
     }
 }
+
+#[tokio::test]
+#[ignore = "needs Node; run tests/run.sh"]
+async fn a_caller_with_an_outside_token_connects_by_signing_in_at_its_issuer() {
+    let (provider, service) = (OidcProvider::start(), service::Service::start());
+    let (issuer, jwks, sign) = outside::outside_issuer(&provider.url);
+    let sign_in = format!(
+        "[[identity_providers]]\nname = 'corp'\nissuer = '{}'\nclient_id = 'toolgate'\nclient_secret = 'hush'\n\
+         role_map = {{ staff = 'member' }}\n",
+        provider.url
+    );
+    let config = issuer + &sign_in + &resource("tracker", &service.url, "auth = 'user_oauth'");
+    let toolgate = setup(&config).file("jwks.json", jwks).start().await;
+    let callback = format!("{}/sign-in/callback/corp", toolgate.url);
+    let client = json!({ "client_id": "toolgate", "client_secret": "hush", "redirect_uris": [callback] });
+    provider.control(json!({ "clients": [client] })).await;
+    let signed_in_as = async |subject: &str| {
+        provider.control(json!({ "user": { "sub": subject, "roles": ["staff"] } })).await;
+        let browser = toolgate.browser();
+        let page = browser.get("/sign-in").await.html();
+        browser.visit(page.split('"').find(|part| part.starts_with("/sign-in/with/")).unwrap()).await;
+        assert!(browser.is_signed_in().await);
+        browser
+    };
+    let ann = toolgate.mcp(&sign(json!({})));
+    let failure = ann.call("tracker_ping", json!({})).await.failure("connection_required");
+    let link = failure["url"].as_str().unwrap();
+
+    assert_eq!(signed_in_as("eve").await.get(link).await.status, 403);
+    assert_eq!(toolgate.person("ann", &["member"]).await.get(link).await.status, 403);
+    let browser = signed_in_as("ann").await;
+    service.connect(&browser, link).await;
+
+    ann.call("tracker_ping", json!({})).await.text();
+    assert!(browser.get("/account").await.text.contains("Disconnect tracker"));
+}
