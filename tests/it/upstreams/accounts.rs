@@ -305,6 +305,7 @@ async fn a_resource_is_imported_and_watched_through_an_admins_account_and_check_
         eventually("the resource is looked at again", async || service.received().get(seen).cloned());
     assert_eq!(token_in(&watched.await), token);
 
+    toolgate.person("other", &["admin"]).await;
     let other = toolgate.api(&toolgate.token_with("other", &["admin"], &["--api"]));
     other.put(&other.path_of("/api/users", "admin").await, json!({ "disabled": true })).await.ok();
     let status = import.replace("import-tools", "status");

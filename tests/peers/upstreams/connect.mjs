@@ -6,10 +6,7 @@ const { link, name, password } = await json(process.stdin);
 
 const headings = await withPage(async (page) => {
   const seen = [];
-  const look = async () => {
-    seen.push(await page.getByRole("heading", { level: 1 }).innerText());
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/connect-${seen.length}.png` });
-  };
+  const look = async () => seen.push(await page.getByRole("heading", { level: 1 }).innerText());
   await page.goto(link);
   await signIn(page, name, password);
   await page.waitForURL(link);
