@@ -1,5 +1,7 @@
 //! Clients that an admin makes.
 
+use toolgate::identity::signing::KeyPair;
+
 use super::*;
 use crate::support::Api;
 
@@ -42,6 +44,24 @@ async fn a_service_accounts_client_acts_as_it_within_the_clients_scopes() {
     admin.put(&account, json!({ "disabled": true })).await.ok();
     assert_eq!(world.status(&tokens).await, 401);
     take_token(&client, &next_secret, &[]).await.refusal("unauthorized_client");
+}
+
+#[tokio::test]
+async fn a_service_accounts_client_can_sign_an_assertion_in_place_of_a_secret() {
+    let world = World::start("").await;
+    let (admin, key) = (world.admin(), KeyPair::generate().unwrap());
+    service_account(&admin, "robot", &["member"]).await;
+    let entry = json!({ "name": "reports", "serviceAccount": "robot", "jwks": { "keys": [key.jwk] } });
+    admin.post("/api/oauth-clients", entry).await.ok();
+    let claims =
+        json!({ "iss": "reports", "sub": "reports", "aud": world.url, "exp": now() + 60, "jti": "1" });
+    let assertion = key.sign("JWT", &claims).unwrap();
+    let fields = [("grant_type", "client_credentials"), ASSERTION_TYPE, ("client_assertion", &assertion)];
+
+    take_token(&world.client("reports"), "", &[]).await.refusal("invalid_client");
+    let tokens = Answer::of(world.form("/oauth/token", &fields)).await.ok();
+
+    assert_eq!(world.tools(&tokens).await, ["notes_read"]);
 }
 
 #[tokio::test]

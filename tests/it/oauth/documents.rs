@@ -6,8 +6,6 @@ use super::*;
 use crate::support::{Reply, eventually};
 
 const ON_LOOPBACK: &str = "allowed_networks = ['127.0.0.1']";
-const ASSERTION_TYPE: (&str, &str) =
-    ("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer");
 
 /// A client's own web site.
 struct Publisher {

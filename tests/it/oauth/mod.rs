@@ -24,6 +24,8 @@ use crate::support::{Answer, Browser, Setup, Toolgate, Upstream, http_client};
 const CALLBACK: &str = "http://127.0.0.1:7777/callback";
 const VERIFIER: &str = "dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk";
 const SECRET: &str = "0123456789abcdef0123456789abcdef";
+const ASSERTION_TYPE: (&str, &str) =
+    ("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer");
 const ALL_TOOLS: [&str; 3] = ["expenses_create", "expenses_list", "notes_read"];
 
 type Fields<'a> = &'a [(&'a str, &'a str)];

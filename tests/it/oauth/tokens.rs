@@ -82,6 +82,18 @@ async fn a_refresh_token_replayed_after_the_grace_ends_its_sign_in_and_no_other(
 }
 
 #[tokio::test]
+async fn unredeemed_codes_push_out_only_each_other() {
+    let world = World::start("").await;
+    let client = world.register().await;
+    let (tokens, oldest) = (client.sign_in(&[]).await, client.code(&[]).await);
+
+    futures_util::future::join_all((0..100).map(|_| client.code(&[]))).await;
+
+    client.redeem(&oldest, &[]).await.refusal("invalid_grant");
+    client.refresh(&tokens, &[]).await.ok();
+}
+
+#[tokio::test]
 async fn a_refresh_may_narrow_the_scope_and_never_widens_it() {
     let world = World::start("").await;
     let client = world.register().await;
