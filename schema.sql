@@ -52,6 +52,13 @@ CREATE TABLE tools (
     UNIQUE (resource_id, source_name)
 ) STRICT;
 
+-- Patterns go on matching a resource's tools, later ones too, under each prefix that it has had.
+CREATE TABLE former_prefixes (
+    resource_id TEXT NOT NULL REFERENCES entries (id),
+    prefix      TEXT NOT NULL,
+    PRIMARY KEY (resource_id, prefix)
+) STRICT, WITHOUT ROWID;
+
 -- The latest import of each resource, and any change that waits for review.
 CREATE TABLE imports (
     resource_id TEXT PRIMARY KEY REFERENCES entries (id),

@@ -46,24 +46,24 @@ impl App {
         let activities = Activities::open(dir, settings.activities)?;
         let outbound = Outbound::new(&settings.allowed_networks);
         let catalog = Catalog::new(&store)?;
-        let site = Site::new(listening_on, settings);
+        let site = Site::new(listening_on, settings)?;
         let identity = Identity::new(&store, outbound.clone())?;
         let credentials = Credentials::new(store.clone(), identity.clone(), outbound.clone(), site.url());
         let sources = Arc::new(Sources::new(outbound.clone(), Some(credentials.clone())));
         Ok(Arc::new(Self {
             oauth: AuthorizationServer::new(site.url(), &settings.oauth, &identity, &activities),
-            site,
             accounts: Accounts::new(identity.directory.clone(), activities.clone()),
             federation: Federation::new(identity.directory.clone(), outbound),
             identity,
             credentials,
             importer: Importer::new(catalog.clone(), sources.clone(), activities.clone()),
-            gateway: Gateway::new(catalog.clone(), sources.clone(), activities.clone()),
+            gateway: Gateway::new(catalog.clone(), sources.clone(), activities.clone(), site.url()),
             mcp_clients: Clients::new(store.sealer()),
             store,
             catalog,
             activities,
             sources,
+            site,
             stopping: CancellationToken::new(),
         }))
     }

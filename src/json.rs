@@ -18,9 +18,18 @@ pub fn is_extreme(number: &serde_json::Number) -> bool {
 
 /// Reads something that a person wrote, naming the field that is wrong.
 pub fn from_input<T: DeserializeOwned>(value: Value) -> Result<T> {
-    serde_path_to_error::deserialize(value).map_err(|error| match error.path().iter().next() {
-        Some(_) => Error::field(error.path().to_string(), error.to_string()),
-        None => Error::invalid(error.inner().to_string()),
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let mut problem = error.inner().to_string();
+        // Without the value that serde quotes, which may be a credential.
+        if let Some((_, expected)) =
+            problem.rsplit_once(", expected ").filter(|_| problem.starts_with("invalid type"))
+        {
+            problem = format!("expected {expected}");
+        }
+        match error.path().iter().next() {
+            Some(_) => Error::field(error.path().to_string(), format!("{}: {problem}", error.path())),
+            None => Error::invalid(problem),
+        }
     })
 }
 

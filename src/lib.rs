@@ -9,6 +9,7 @@ pub mod app;
 pub mod assets;
 pub mod catalog;
 pub mod cli;
+pub mod condition;
 pub mod config;
 pub mod demo;
 pub mod error;

@@ -1,11 +1,11 @@
 //! Points in time: microseconds in SQLite, RFC 3339 on the wire.
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Timestamp(pub DateTime<Utc>);
 
@@ -28,7 +28,17 @@ impl std::str::FromStr for Timestamp {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        text.parse().map(Self).map_err(|_| "expected a time such as 2027-01-31T09:00:00Z")
+        let midnight = |_| text.parse().map(|day: NaiveDate| day.and_time(NaiveTime::MIN).and_utc());
+        text.parse()
+            .or_else(midnight)
+            .map(Self)
+            .map_err(|_| "expected a time such as 2027-01-31T09:00:00Z, or a day in UTC")
+    }
+}
+
+impl<'de> Deserialize<'de> for Timestamp {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        String::deserialize(input)?.parse().map_err(serde::de::Error::custom)
     }
 }
 

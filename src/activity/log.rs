@@ -77,7 +77,7 @@ impl Activities {
 
     /// Returns once the Activity is committed.
     pub async fn record(&self, activity: Activity) -> Result<()> {
-        self.write(self.reserve().await, activity).await
+        self.write(self.reserve().await, Box::new(activity)).await
     }
 
     pub async fn reserve(&self) -> Arc<Slot> {
@@ -86,12 +86,12 @@ impl Activities {
     }
 
     /// Returns once the Activity is committed. It is written even if this future is dropped.
-    pub async fn write(&self, slot: Arc<Slot>, activity: Activity) -> Result<()> {
+    pub async fn write(&self, slot: Arc<Slot>, activity: Box<Activity>) -> Result<()> {
         self.writer.write(slot, activity).await
     }
 
     /// For where there is no waiting, such as in `drop`.
-    pub fn write_later(&self, slot: Arc<Slot>, activity: Activity) {
+    pub fn write_later(&self, slot: Arc<Slot>, activity: Box<Activity>) {
         self.writer.write_later(slot, activity);
     }
 

@@ -5,6 +5,7 @@ mod query;
 mod writer;
 
 use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -33,8 +34,12 @@ text_enum! {
         /// The upstream asked the client for more before it would answer.
         InputRequired = "input_required",
         NotFound = "not_found",
-        Denied = "denied",
         InvalidArguments = "invalid_arguments",
+        Denied = "denied",
+        RateLimited = "rate_limited",
+        StepUpRequired = "step_up_required",
+        ApprovalPending = "approval_pending",
+        ApprovalRejected = "approval_rejected",
         ConnectionRequired = "connection_required",
         UpstreamError = "upstream_error",
         Unavailable = "unavailable",
@@ -92,6 +97,11 @@ pub struct Facts {
     pub user_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ip: Option<IpAddr>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub country: Option<String>,
+    /// The caller's roles at the time of a call.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub roles: BTreeSet<String>,
     /// The id of the tool that was called, or of what was changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target_id: Option<String>,
@@ -114,6 +124,10 @@ text_enum! {
     pub enum Stage {
         Access = "access",
         Validation = "validation",
+        Policy = "policy",
+        Approval = "approval",
+        Hook = "hook",
+        Masking = "masking",
     }
 }
 
@@ -121,6 +135,12 @@ text_enum! {
     pub enum Verdict {
         Allow = "allow",
         Deny = "deny",
+        RateLimited = "rate_limited",
+        StepUp = "step_up",
+        NeedsApproval = "needs_approval",
+        /// A policy that only records has matched.
+        Noted = "noted",
+        Masked = "masked",
     }
 }
 
@@ -134,11 +154,14 @@ pub struct Decision {
     pub rules: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// How many values each detector hid.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub hidden: BTreeMap<String, usize>,
 }
 
 impl Decision {
     pub fn new(stage: Stage, verdict: Verdict) -> Self {
-        Self { stage, verdict, rules: Vec::new(), reason: None }
+        Self { stage, verdict, rules: Vec::new(), reason: None, hidden: BTreeMap::new() }
     }
 }
 
@@ -159,6 +182,8 @@ impl Activity {
                 via,
                 user_id: None,
                 ip: None,
+                country: None,
+                roles: BTreeSet::new(),
                 target_id: None,
                 decisions: Vec::new(),
                 upstream_micros: None,

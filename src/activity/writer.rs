@@ -30,7 +30,7 @@ struct Queue {
 
 struct Write {
     slot: Arc<Slot>,
-    activity: Activity,
+    activity: Box<Activity>,
     committed: Option<oneshot::Sender<bool>>,
 }
 
@@ -51,7 +51,7 @@ impl Writer {
         Ok(Self { queue, thread: thread.thread().clone() })
     }
 
-    pub async fn write(&self, slot: Arc<Slot>, activity: Activity) -> Result<()> {
+    pub async fn write(&self, slot: Arc<Slot>, activity: Box<Activity>) -> Result<()> {
         let (sender, committed) = oneshot::channel();
         if self.queue.push(Write { slot, activity, committed: Some(sender) }) == 1 {
             self.gather().await;
@@ -64,7 +64,7 @@ impl Writer {
         }
     }
 
-    pub fn write_later(&self, slot: Arc<Slot>, activity: Activity) {
+    pub fn write_later(&self, slot: Arc<Slot>, activity: Box<Activity>) {
         self.queue.push(Write { slot, activity, committed: None });
         self.thread.unpark();
     }

@@ -3,20 +3,21 @@
 //! Permissions are checked and changes are recorded here, so no handler can forget either.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use actix_web::http::StatusCode as ActixStatus;
 use actix_web::http::header::{ALLOW, AUTHORIZATION, CACHE_CONTROL, HeaderValue};
 use actix_web::{HttpRequest, HttpResponse, web};
+use bytes::Bytes;
 use futures_util::future::LocalBoxFuture;
 use http::{Method, StatusCode};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
+use super::change::Change;
 use super::input::RawInput;
 use super::route::{Access, Context, Route};
 use super::{Api, document};
-use crate::activity::{Kind, Via};
+use crate::activity::Via;
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::identity::accounts::sessions::Session;
@@ -61,25 +62,40 @@ impl Api {
         Some(Found { index, id: percent_decode_str(id).decode_utf8_lossy().into_owned() })
     }
 
+    fn app(&self) -> Result<Arc<App>> {
+        self.app.upgrade().ok_or_else(|| Error::Unavailable("The server is stopping.".into()))
+    }
+
     /// On a task of its own, so that a change is recorded even if the client leaves halfway.
     async fn run(self: &Arc<Self>, found: Found, caller: Option<Caller>, raw: RawInput) -> Result<Value> {
-        let app = self.app.upgrade().ok_or_else(|| Error::Unavailable("The server is stopping.".into()))?;
+        let app = self.app()?;
         let api = self.clone();
         let run = async move {
-            let (route, started) = (&api.routes[found.index], Instant::now());
+            let route = &api.routes[found.index];
             let context =
                 Context { api: api.clone(), app: app.clone(), caller: caller.clone(), id: found.id.clone() };
-            let reply = (route.handler)(context, &raw)?.await?;
-            if let Some(caller) = caller.filter(|_| route.method != Method::GET) {
-                Change { route, caller, id: found.id, raw, started }.record(&app, &reply).await?;
+            let handle = async || (route.handler)(context, &raw)?.await;
+            match caller.filter(|_| route.is_change) {
+                Some(caller) => Change::new(&app, route, &caller, &found.id, &raw).make(handle()).await,
+                None => handle().await,
             }
-            Ok(reply)
         };
         tokio::task::spawn_local(run).await?
     }
 }
 
-fn authorize(route: &Route, caller: &Caller) -> Result<()> {
+/// An attempt at a change goes on record even if it is refused.
+async fn authorize(app: &App, route: &Route, caller: &Caller, id: &str) -> Result<()> {
+    match check_access(route, caller) {
+        Err(refusal) if route.is_change => Change::new(app, route, caller, id, &RawInput::default())
+            .make(async { Err(refusal) })
+            .await
+            .map(drop),
+        verdict => verdict,
+    }
+}
+
+fn check_access(route: &Route, caller: &Caller) -> Result<()> {
     match route.access {
         Access::Needs(permission) => caller.principal.require(permission),
         Access::Admin if !caller.principal.holds_everything() => {
@@ -108,11 +124,16 @@ async fn over_http(
         (Some(session), _) => Some(Caller { via: Via::Api, ..session.caller() }),
         _ => Some(authenticate(&app, &request, Audience::Api).await?),
     };
-    caller.iter().try_for_each(|caller| authorize(route, caller))?;
-    let limit = if route.method == Method::GET { 0 } else { MAX_BODY_BYTES };
+    if let Some(caller) = &caller {
+        authorize(&app, route, caller, &found.id).await?;
+    }
     let raw = RawInput {
         query: request.query_string().to_owned(),
-        body: read_body(&request, payload, limit).await?,
+        body: if route.method == Method::GET {
+            Bytes::new()
+        } else {
+            read_body(&request, payload, MAX_BODY_BYTES).await?
+        },
     };
     let reply = api.clone().into_inner().run(found, caller, raw).await?;
     let mut response =
@@ -177,7 +198,7 @@ impl OwnApi for Arc<Api> {
             });
             let found = found.ok_or_else(|| Error::not_found("endpoint"))?;
             let route = &self.routes[found.index];
-            authorize(route, caller)?;
+            authorize(&*self.app()?, route, caller, &found.id).await?;
             let raw = RawInput {
                 query: request.url.query().unwrap_or_default().to_owned(),
                 body: request.body.unwrap_or_default(),
@@ -190,32 +211,5 @@ impl OwnApi for Arc<Api> {
                 (StatusCode::from_u16(problem.status).unwrap_or_default(), json!(problem).to_string())
             })
         })
-    }
-}
-
-struct Change<'a> {
-    route: &'a Route,
-    caller: Caller,
-    id: String,
-    raw: RawInput,
-    started: Instant,
-}
-
-impl Change<'_> {
-    /// Keeps the names of the fields that were sent, since their values may be secret, and the result, which has none.
-    async fn record(self, app: &App, reply: &Value) -> Result<()> {
-        let mut activity = self.caller.activity(Kind::Change, self.route.operation_id.clone());
-        activity.duration = self.started.elapsed();
-        activity.facts.target_id =
-            Some(self.id).filter(|id| !id.is_empty()).or(reply["id"].as_str().map(str::to_owned));
-        let fields: Vec<String> =
-            self.raw.fields().unwrap_or_default().into_iter().map(|(field, _)| field).collect();
-        app.activities.set_arguments(&mut activity, &json!({ "fields": fields }).to_string());
-        if self.route.exposure != Exposure::Never && !reply.is_null() {
-            app.activities.set_reply(&mut activity, &reply.to_string());
-        }
-        let unrecorded =
-            |_| Error::Unavailable("The change was made, but the Activity log cannot be written.".into());
-        app.activities.record(activity).await.map_err(unrecorded)
     }
 }

@@ -2,13 +2,13 @@
 
 use heck::{ToKebabCase, ToUpperCamelCase};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::input::{New, Patch};
 use super::paging::{List, Paged};
 use super::route::{Access, Context, Route};
 use crate::app::App;
-use crate::catalog::{AccessRule, ResourceSpec, Snapshot, Toolset};
+use crate::catalog::{AccessRule, Hook, MaskingRule, Policy, ResourceSpec, Snapshot, Toolset};
 use crate::error::{Error, Result};
 use crate::identity::{Permission, Principal};
 use crate::sources::platform::Exposure;
@@ -43,7 +43,7 @@ macro_rules! in_catalog {
     )*};
 }
 
-in_catalog!(ResourceSpec, AccessRule, Toolset);
+in_catalog!(ResourceSpec, AccessRule, Toolset, Policy, Hook, MaskingRule);
 
 /// `changes` are the permissions to create, update and delete; `exposure` applies to those three.
 pub(super) fn routes<T: Served>(
@@ -51,12 +51,14 @@ pub(super) fn routes<T: Served>(
     changes: [impl Into<Access>; 3],
     exposure: Exposure,
 ) -> Vec<Route> {
+    let plural =
+        T::NOUN.strip_suffix('y').map_or_else(|| format!("{}s", T::NOUN), |stem| format!("{stem}ies"));
     let (noun, name, path) =
-        (T::NOUN, T::NOUN.to_upper_camel_case(), format!("/api/{}s", T::NOUN.to_kebab_case()));
+        (T::NOUN, T::NOUN.to_upper_camel_case(), format!("/api/{}", plural.to_kebab_case()));
     let [to_create, to_update, to_delete] = changes;
     vec![
-        Route::new(&format!("GET {path}"), &format!("list{name}s"), view, list::<T>)
-            .summary(format!("Lists {noun}s, by name.")),
+        Route::new(&format!("GET {path}"), &format!("list{}", plural.to_upper_camel_case()), view, list::<T>)
+            .summary(format!("Lists {plural}, by name.")),
         Route::new(&format!("GET {path}/{{id}}"), &format!("get{name}"), view, get::<T>)
             .summary(format!("Shows one {noun}.")),
         Route::new(&format!("POST {path}"), &format!("create{name}"), to_create, create::<T>)
@@ -93,21 +95,43 @@ async fn get<T: Served>(context: Context, (): ()) -> Result<Stored<T>> {
     context.app.store.read(move |db| entries::get(db, &author, &context.id)).await
 }
 
-async fn create<T: Served>(context: Context, New { tenant, value }: New<T>) -> Result<Stored<T>> {
+async fn create<T: Served>(context: Context, New { tenant, value }: New<T>) -> Result<Saved<T>> {
     let create = move |db: &Db<'_>, author: &Author, _: &str| {
         entries::create(db, author, tenant.as_deref(), value).map(Some)
     };
-    change(context, create).await?.ok_or_else(|| Error::not_found(T::NOUN))
+    save(context, create).await
 }
 
-pub(super) async fn update<T: Served>(context: Context, patch: Patch<T>) -> Result<Stored<T>> {
+pub(super) async fn update<T: Served>(context: Context, patch: Patch<T>) -> Result<Saved<T>> {
     let update =
         |db: &Db<'_>, author: &Author, id: &str| entries::update(db, author, id, patch.fields).map(Some);
-    change(context, update).await?.ok_or_else(|| Error::not_found(T::NOUN))
+    save(context, update).await
 }
 
 async fn delete<T: Served>(context: Context, (): ()) -> Result<()> {
     change::<T>(context, |db, author, id| entries::delete::<T>(db, author, id).map(|_| None)).await.map(drop)
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Saved{T}")]
+pub(super) struct Saved<T> {
+    #[serde(flatten)]
+    entry: Stored<T>,
+    /// What may not work as it was meant, such as a pattern that matches nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+}
+
+async fn save<T: Served>(
+    context: Context,
+    apply: impl FnOnce(&Db<'_>, &Author, &str) -> Changed<T> + Send + 'static,
+) -> Result<Saved<T>> {
+    let app = context.app.clone();
+    let entry = change(context, apply).await?.ok_or_else(|| Error::not_found(T::NOUN))?;
+    let snapshot = app.catalog.current().await?;
+    let mut warnings = snapshot.policy_warnings(Some(&entry.id));
+    warnings.extend(snapshot.unmatched_patterns(Some(&entry.id)).iter().map(ToString::to_string));
+    Ok(Saved { entry, warnings })
 }
 
 /// `apply` is given the path's `{id}`.

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::error::{Error, Result};
 use crate::json::{self, Object};
 
+#[derive(Default)]
 pub(super) struct RawInput {
     pub query: String,
     pub body: Bytes,

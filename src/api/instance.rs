@@ -62,7 +62,7 @@ async fn me(context: Context, (): ()) -> Result<Me> {
 async fn unmatched(context: Context, Paged(filter, page): Paged<InTenant>) -> Result<List<Unmatched>> {
     let author = context.author()?;
     let tenant = author.tenant(filter.tenant.as_deref())?;
-    let mut found = context.app.catalog.current().await?.unmatched_patterns();
+    let mut found = context.app.catalog.current().await?.unmatched_patterns(None);
     found.retain(|unmatched| unmatched.tenant == tenant);
     found.sort_by(|a, b| (&a.name, &a.pattern).cmp(&(&b.name, &b.pattern)));
     page.of(found.into_iter(), |unmatched| (&unmatched.name, &unmatched.pattern))

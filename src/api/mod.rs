@@ -2,6 +2,7 @@
 
 mod account;
 mod activities;
+mod change;
 mod connections;
 mod directory;
 mod dispatch;
@@ -11,6 +12,7 @@ mod input;
 mod instance;
 mod oauth;
 mod paging;
+mod policies;
 mod resources;
 mod route;
 mod tools;
@@ -20,7 +22,7 @@ use std::sync::{Arc, Weak};
 
 use self::route::Route;
 use crate::app::App;
-use crate::catalog::{AccessRule, Toolset};
+use crate::catalog::{AccessRule, Hook, Toolset};
 use crate::identity::Permission;
 use crate::sources::platform::Exposure;
 
@@ -40,13 +42,15 @@ impl Api {
             entries::routes::<Toolset>(
                 Permission::ViewCatalog,
                 [Permission::ManageToolsets; 3],
-                Exposure::Offered,
+                Exposure::OptIn,
             ),
             entries::routes::<AccessRule>(
                 Permission::ViewCatalog,
                 [Permission::ManageAccessRules; 3],
                 Exposure::OptIn,
             ),
+            policies::routes(),
+            entries::routes::<Hook>(Permission::ViewCatalog, [Permission::ManageHooks; 3], Exposure::OptIn),
             activities::routes(),
             account::routes(),
             users::routes(),

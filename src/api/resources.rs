@@ -9,7 +9,8 @@ use serde_json::Value;
 use super::entries;
 use super::input::{Body, Patch, PatchOf, Target};
 use super::route::{Context, Route};
-use crate::catalog::{Notes, Resource, ResourceSpec, imports};
+use crate::activity::Via;
+use crate::catalog::{Kind, Notes, Resource, ResourceSpec, imports};
 use crate::error::{Error, Result};
 use crate::identity::Owner;
 use crate::identity::Permission::{
@@ -19,15 +20,19 @@ use crate::json::Object;
 use crate::sources::Upload;
 use crate::sources::import::{ImportReport, PendingChanges};
 use crate::sources::platform::Exposure;
-use crate::store::entries::{Entry, Stored};
+use crate::store::entries::Entry;
 use crate::time::Timestamp;
 
 pub(super) fn routes() -> Vec<Route> {
     let mut routes = entries::routes::<ResourceSpec>(
         ViewCatalog,
         [CreateResource, UpdateResource, DeleteResource],
-        Exposure::Offered,
+        Exposure::OptIn,
     );
+    // A new resource has no tools until an import, which is not offered by default.
+    for route in routes.iter_mut().filter(|route| route.method == http::Method::POST) {
+        route.exposure = Exposure::Offered;
+    }
     routes.extend([
         Route::new("PUT /api/resources", "updateResourceSettings", UpdateResource, update)
             .summary("Changes the given fields of the resource that the body names."),
@@ -52,8 +57,7 @@ pub(super) fn routes() -> Vec<Route> {
             ImportMcpTools,
             accept,
         )
-        .summary("Applies the upstream changes that were reviewed.")
-        .exposure(Exposure::OptIn),
+        .summary("Applies the upstream changes that were reviewed."),
     ]);
     routes
 }
@@ -65,11 +69,16 @@ impl Target for ResourceSpec {
 async fn update(
     context: Context,
     PatchOf { id, patch }: PatchOf<ResourceSpec>,
-) -> Result<Stored<ResourceSpec>> {
+) -> Result<entries::Saved<ResourceSpec>> {
     entries::update(Context { id, ..context }, patch).await
 }
 
-async fn set_field(context: Context, id: String, field: &str, value: Value) -> Result<Stored<ResourceSpec>> {
+async fn set_field(
+    context: Context,
+    id: String,
+    field: &str,
+    value: Value,
+) -> Result<entries::Saved<ResourceSpec>> {
     update(context, PatchOf { id, patch: Patch::new(Object::from_iter([(field.to_owned(), value)])) }).await
 }
 
@@ -80,7 +89,10 @@ struct DpopRequirement {
     requires_dpop: bool,
 }
 
-async fn set_dpop(context: Context, Body(input): Body<DpopRequirement>) -> Result<Stored<ResourceSpec>> {
+async fn set_dpop(
+    context: Context,
+    Body(input): Body<DpopRequirement>,
+) -> Result<entries::Saved<ResourceSpec>> {
     set_field(context, input.resource_id, "requiresDpop", input.requires_dpop.into()).await
 }
 
@@ -91,7 +103,10 @@ struct SensitivityLabels {
     labels: Vec<String>,
 }
 
-async fn set_labels(context: Context, Body(input): Body<SensitivityLabels>) -> Result<Stored<ResourceSpec>> {
+async fn set_labels(
+    context: Context,
+    Body(input): Body<SensitivityLabels>,
+) -> Result<entries::Saved<ResourceSpec>> {
     set_field(context, input.resource_id, "labels", input.labels.into()).await
 }
 
@@ -140,6 +155,10 @@ async fn status(context: Context, (): ()) -> Result<ResourceStatus> {
 }
 
 async fn import(context: Context, Body(upload): Body<Upload>) -> Result<ImportReport> {
+    // Otherwise an agent could make itself a second platform resource, with a wider `include`.
+    if context.caller()?.via == Via::Mcp && named(&context).await?.kind == Kind::Platform {
+        return Err(Error::Forbidden("A platform resource cannot be imported through a tool.".into()));
+    }
     let asked_by = Some(Owner::of(&context.caller()?.principal));
     context.app.importer.import(&named(&context).await?, upload, context.author()?, asked_by).await
 }

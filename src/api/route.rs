@@ -64,6 +64,8 @@ pub(super) struct Route {
     pub access: Access,
     pub exposure: Exposure,
     pub status: StatusCode,
+    /// Whether each use goes on record as a change.
+    pub is_change: bool,
     pub input_schemas: fn(&mut SchemaGenerator) -> InputSchemas,
     pub reply_schema: fn(&mut SchemaGenerator) -> Schema,
     pub handler: Box<Handler>,
@@ -89,7 +91,9 @@ impl Route {
             operation_id: operation_id.to_owned(),
             summary: String::new(),
             access: access.into(),
-            exposure: Exposure::Offered,
+            // Nearly any change can get an agent round a rule: a copy of a tool, a cleared scope, an import.
+            exposure: if method == "GET" { Exposure::Offered } else { Exposure::OptIn },
+            is_change: method != "GET",
             status: if TypeId::of::<O>() == TypeId::of::<()>() {
                 StatusCode::NO_CONTENT
             } else {
@@ -106,6 +110,11 @@ impl Route {
 
     pub fn summary(self, summary: impl Into<String>) -> Self {
         Self { summary: summary.into(), ..self }
+    }
+
+    /// For a POST that only asks something.
+    pub fn changes_nothing(self) -> Self {
+        Self { is_change: false, ..self }
     }
 
     pub fn creates(self) -> Self {

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Pattern, Selector};
+use super::selector::selects_by_its_fields;
+use super::{Pattern, Selects};
 use crate::error::{Error, Result};
 use crate::store::entries::{self, Author, Entry};
 
@@ -26,11 +27,7 @@ pub struct AccessRule {
     pub permissions: Vec<String>,
 }
 
-impl AccessRule {
-    pub fn selector(&self) -> Selector<'_> {
-        Selector { tools: &self.tools, resources: &self.resources, methods: &self.methods }
-    }
-}
+selects_by_its_fields!(AccessRule);
 
 impl Entry for AccessRule {
     const NOUN: &str = "access rule";

@@ -1,9 +1,11 @@
 //! A tool's JSON Schema. It is kept as text, since most tools are listed often and called never.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use jsonschema::{PatternOptions, Validator};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -26,6 +28,11 @@ impl InputSchema {
         serde_json::from_str(self.as_str())
     }
 
+    /// Its top-level arguments. A schema that cannot be read has none.
+    pub fn argument_names(&self) -> ArgumentNames {
+        serde_json::from_str(self.as_str()).unwrap_or_default()
+    }
+
     /// The one place that says how schemas are read: nothing is fetched, formats are hints, and patterns
     /// run in linear time.
     pub fn compile(schema: &Value) -> Result<Validator, String> {
@@ -34,6 +41,13 @@ impl InputSchema {
             .with_pattern_options(PatternOptions::regex());
         options.build(schema).map_err(|error| error.to_string())
     }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ArgumentNames {
+    pub properties: HashMap<String, IgnoredAny>,
+    pub required: Vec<String>,
 }
 
 impl PartialEq for InputSchema {

@@ -2,10 +2,14 @@
 
 mod access_rule;
 mod definition;
+mod guards;
+mod hook;
 pub mod imports;
 mod input_schema;
+mod masking_rule;
 pub mod names;
 pub mod operation;
+mod policy;
 mod resource;
 mod resource_auth;
 mod resource_spec;
@@ -15,22 +19,28 @@ mod telltale;
 mod terms;
 pub mod tools;
 mod toolset;
+mod unmatched;
 mod view;
 
 pub use self::access_rule::AccessRule;
 pub use self::definition::{
     Definition, Discovery, MAX_DEFINITION_BYTES, MAX_DESCRIPTION_CHARS, Notes, Skipped,
 };
+pub use self::guards::Guards;
+pub use self::hook::Hook;
 pub use self::input_schema::InputSchema;
+pub use self::masking_rule::{Mask, MaskingRule};
+pub use self::policy::{Per, Policy, PolicyAction, PolicyMode};
 pub use self::resource::Resource;
 pub use self::resource_auth::ClientAuth;
 pub use self::resource_spec::{Auth, Kind, ResourceSpec, Status, SyncMode};
-pub use self::selector::{Pattern, Selector, Unmatched};
+pub use self::selector::{Pattern, Selector, Selects};
 pub use self::snapshot::Snapshot;
 pub use self::telltale::Telltale;
 pub use self::terms::Terms;
 pub use self::tools::Tool;
 pub use self::toolset::{Toolset, ToolsetMode};
-pub use self::view::{Guards, OfferedResource, OfferedTool, View};
+pub use self::unmatched::Unmatched;
+pub use self::view::{OfferedResource, OfferedTool, View};
 
 pub type Catalog = crate::store::Cached<Snapshot>;

@@ -35,6 +35,10 @@ pub fn check(name: &str) -> Result<()> {
     ))
 }
 
+pub(super) fn default_prefix(resource_name: &str) -> String {
+    sanitize(resource_name).chars().take(MAX_PREFIX_CHARS).collect()
+}
+
 pub(super) fn check_prefix(prefix: &str) -> Result<()> {
     if prefix.len() <= MAX_PREFIX_CHARS && prefix.chars().all(is_allowed) {
         return Ok(());
@@ -66,13 +70,18 @@ pub fn preferred(prefix: &str, definition: &Definition) -> String {
     candidate(prefix, definition, 0)
 }
 
-fn candidate(prefix: &str, definition: &Definition, attempt: u32) -> String {
+/// The name that people would expect, before it is cut or made unique.
+pub(super) fn uncut(prefix: &str, definition: &Definition) -> String {
     let own = sanitize(&definition.name);
-    let mut name = [prefix, &own].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_");
+    [prefix, &own].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_")
+}
+
+fn candidate(prefix: &str, definition: &Definition, attempt: u32) -> String {
+    let mut name = uncut(prefix, definition);
     // A name that an MCP server chose, and that we pass on untouched, is not ours to shorten.
     let untouched = name == definition.name && matches!(definition.operation, Operation::Mcp(_));
     let limit = if untouched { MAX_CHARS } else { MAX_GENERATED_CHARS };
-    if attempt == 0 && name.len() <= limit && !own.is_empty() {
+    if attempt == 0 && name.len() <= limit && name != prefix {
         return name;
     }
     let hash = sha256(format!("{attempt} {}", definition.name));

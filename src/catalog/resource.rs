@@ -8,6 +8,7 @@ use url::Url;
 use super::{ResourceSpec, Telltale};
 use crate::error::Result;
 use crate::outbound::Reach;
+use crate::store::Db;
 use crate::store::entries::Stored;
 use crate::store::tenants;
 use crate::time::Timestamp;
@@ -22,6 +23,8 @@ pub struct Resource {
     /// The base URL with the path after it.
     pub endpoint: Option<Url>,
     pub header_map: HeaderMap,
+    /// Its prefix, and those that it has had.
+    pub(super) prefixes: Vec<String>,
     /// The secrets among its headers and environment, as they would show in a reply.
     pub credentials: Vec<Telltale>,
 }
@@ -39,9 +42,16 @@ impl Resource {
         Ok(Self {
             endpoint: entry.endpoint()?,
             header_map: entry.header_map()?,
+            prefixes: vec![entry.prefix()],
             credentials: credentials(&entry),
             entry,
         })
+    }
+
+    pub(super) fn load(db: &Db<'_>, entry: Stored<ResourceSpec>) -> Result<Self> {
+        let mut resource = Self::new(entry)?;
+        resource.prefixes.extend(super::tools::former_prefixes(db, &resource.id)?);
+        Ok(resource)
     }
 
     /// A resource that is stored nowhere, for looking at a description from the command line.
@@ -69,10 +79,13 @@ impl Resource {
 }
 
 fn credentials(spec: &ResourceSpec) -> Vec<Telltale> {
-    let is_credential =
-        |name: &str| CREDENTIAL_WORDS.iter().any(|word| name.to_ascii_lowercase().contains(word));
-    let values = spec.headers.iter().chain(&spec.env).filter(|(name, _)| is_credential(name));
+    let values =
+        spec.headers.iter().chain(&spec.env).filter(|(name, _)| names_a_credential(name)).chain(&spec.query);
     // The last word, so that `Bearer abc` is recognised without its scheme.
     let words = values.filter_map(|(_, value)| value.expose().split_whitespace().next_back());
     words.flat_map(Telltale::all_of).collect()
+}
+
+pub(super) fn names_a_credential(name: &str) -> bool {
+    CREDENTIAL_WORDS.iter().any(|word| name.to_ascii_lowercase().contains(word))
 }

@@ -88,6 +88,9 @@ pub struct ResourceSpec {
     /// Sent with every call. Stored sealed, and never returned.
     #[serde(skip_serializing)]
     pub headers: BTreeMap<String, Secret>,
+    /// Added to every call's query, for an API that takes its key there. Stored sealed, and never returned.
+    #[serde(skip_serializing)]
+    pub query: BTreeMap<String, Secret>,
     /// The `aud` of its tokens, in place of its URL. For instance admins only. Its status shows the one in force.
     pub audience: Option<String>,
     /// The outside authorization server that its tokens come from. The endpoints are discovered.
@@ -140,7 +143,7 @@ pub struct ResourceSpec {
 
 impl ResourceSpec {
     pub fn prefix(&self) -> String {
-        self.prefix.clone().unwrap_or_else(|| names::sanitize(&self.name))
+        self.prefix.clone().unwrap_or_else(|| names::default_prefix(&self.name))
     }
 
     pub fn auth(&self) -> Auth {
@@ -148,22 +151,31 @@ impl ResourceSpec {
     }
 
     fn implied_auth(&self) -> Option<Auth> {
-        if !self.headers.is_empty() || self.command.is_some() || self.kind == Kind::Platform {
+        if !self.headers.is_empty()
+            || !self.query.is_empty()
+            || self.command.is_some()
+            || self.kind == Kind::Platform
+        {
             return Some(Auth::None);
         }
         (self.kind == Kind::Mcp).then_some(Auth::Exchange)
     }
 
-    /// Whether `read_only`, `include` and `exclude` let this operation be a tool.
-    pub fn selects(&self, definition: &Definition, tool_name: &str) -> bool {
-        let names = [definition.name.as_str(), tool_name];
-        let any = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches_any(names));
+    /// What `include` and `exclude` may call an operation whose tool was imported as `tool_name`.
+    pub(super) fn operation_names(&self, definition: &Definition, tool_name: &str) -> [String; 3] {
+        [definition.name.clone(), tool_name.to_owned(), names::uncut(&self.prefix(), definition)]
+    }
+
+    /// Whether this may be a tool. `read_only` binds all tools; `include` and `exclude` choose among `imported` ones.
+    pub(super) fn selects(&self, definition: &Definition, tool_name: &str, imported: bool) -> bool {
+        let names = std::cell::LazyCell::new(|| self.operation_names(definition, tool_name));
+        let any = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches_any(&*names));
         let included = if definition.opt_in {
-            self.include.iter().any(|pattern| names.contains(&pattern.as_str()))
+            self.include.iter().any(|pattern| names.iter().any(|name| name == pattern.as_str()))
         } else {
             self.include.is_empty() || any(&self.include)
         };
-        included && !any(&self.exclude) && (!self.read_only || definition.is_read_only())
+        (!imported || (included && !any(&self.exclude))) && (!self.read_only || definition.is_read_only())
     }
 
     /// The base URL with the path after it.
@@ -208,6 +220,23 @@ impl ResourceSpec {
         Err(Error::field(problem.0, problem.1))
     }
 
+    fn check_no_key_in_urls(&self) -> Result<()> {
+        for (field, text) in [("baseUrl", &self.base_url), ("spec", &self.spec)] {
+            let url = text.as_deref().and_then(|text| Url::parse(text).ok());
+            if let Some((name, _)) = url
+                .iter()
+                .flat_map(Url::query_pairs)
+                .find(|(name, _)| super::resource::names_a_credential(name))
+            {
+                return Err(Error::field(
+                    field,
+                    format!("A URL is not kept secret. Move \"{name}\" from it to `query`."),
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// Whoever could name a file or a command through the API could read or run anything on the server.
     fn check_nothing_local(&self) -> Result<()> {
         if self.command.is_some() || self.cwd.is_some() || !self.args.is_empty() || !self.env.is_empty() {
@@ -231,6 +260,7 @@ impl Entry for ResourceSpec {
             self.check_nothing_local()?;
         }
         self.check_location()?;
+        self.check_no_key_in_urls()?;
         self.header_map()?;
         names::check_prefix(self.prefix.as_deref().unwrap_or_default())?;
         if self.auth.is_none() && self.implied_auth().is_none() {
@@ -252,9 +282,10 @@ impl Entry for ResourceSpec {
         Ok(())
     }
 
-    /// What `auth` meant is kept, so that losing the headers does not switch it to something else.
+    /// So that losing its headers does not change how it signs in, and a new name does not rename its tools.
     fn settle(&mut self) {
         self.auth = self.auth.or_else(|| self.implied_auth());
+        self.prefix = Some(self.prefix());
     }
 
     fn secrets(&self) -> Object {
@@ -264,6 +295,7 @@ impl Entry for ResourceSpec {
         let args = self.args.iter().map(Secret::expose).collect();
         Object::from_iter([
             ("headers".into(), map(&self.headers)),
+            ("query".into(), map(&self.query)),
             ("env".into(), map(&self.env)),
             ("args".into(), args),
             ("clientSecret".into(), self.client_secret.as_ref().map(Secret::expose).into()),
@@ -271,11 +303,13 @@ impl Entry for ResourceSpec {
     }
 
     fn destinations(&self) -> Vec<String> {
-        let urls = self.base_url.iter().chain(&self.spec).chain(&self.operations);
-        let mut origins: Vec<String> = urls
-            .filter_map(|url| Url::parse(url).ok())
-            .map(|url| url.origin().ascii_serialization())
-            .collect();
+        // With what each is for: calls go elsewhere when the base URL is dropped, whatever `spec` names.
+        let documents = self.spec.iter().chain(&self.operations).map(|url| ("documents", url));
+        let urls = self.base_url.iter().map(|url| ("calls", url)).chain(documents);
+        let describe = |(purpose, url): (&str, &String)| {
+            Some(format!("{purpose} {}", Url::parse(url).ok()?.origin().ascii_serialization()))
+        };
+        let mut origins: Vec<String> = urls.filter_map(describe).collect();
         origins.dedup();
         origins.extend(self.token_destinations());
         origins

@@ -6,8 +6,9 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
-use super::{Resource, Tool};
+use super::{OfferedTool, Resource, Tool};
 use crate::error::{Error, Result};
+use crate::store::entries::Entry;
 
 const METHODS: [&str; 9] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "QUERY"];
 
@@ -24,17 +25,12 @@ impl Pattern {
         &self.text
     }
 
-    pub fn matches_any(&self, names: [&str; 2]) -> bool {
-        names.iter().any(|name| self.matcher.matches(name))
+    pub fn matches_any(&self, names: &[impl AsRef<str>]) -> bool {
+        names.iter().any(|name| self.matcher.matches(name.as_ref()))
     }
 
-    /// Both the first and the current name count, so a rename frees a tool from nothing.
-    fn matches_tool(&self, tool: &Tool) -> bool {
-        self.matches_any([&tool.name, &tool.imported_name])
-    }
-
-    fn matches_resource(&self, resource: &Resource) -> bool {
-        self.matches_any([&resource.name, &resource.original_name])
+    pub(super) fn matches_resource(&self, resource: &Resource) -> bool {
+        self.matches_any(&[&resource.name, &resource.original_name])
     }
 }
 
@@ -72,29 +68,29 @@ pub struct Selector<'a> {
     pub methods: &'a [String],
 }
 
-/// A pattern that matches nothing, and so guards or offers nothing.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-pub struct Unmatched {
-    /// The kind of entry, such as `access rule`.
-    pub kind: &'static str,
-    pub tenant: String,
-    pub name: String,
-    /// `tools` or `resources`.
-    pub field: &'static str,
-    pub pattern: String,
+/// An entry that chooses tools.
+pub trait Selects: Entry {
+    fn selector(&self) -> Selector<'_>;
 }
 
-impl std::fmt::Display for Unmatched {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { kind, name, field, pattern, .. } = self;
-        write!(
-            formatter,
-            "In the {kind} \"{name}\", the pattern \"{pattern}\" matches no {field}, so it has no effect."
-        )
-    }
+/// The three fields are declared in each entry, since serde cannot both flatten a type and refuse unknown keys.
+macro_rules! selects_by_its_fields {
+    ($entry:ty) => {
+        impl $crate::catalog::Selects for $entry {
+            fn selector(&self) -> $crate::catalog::Selector<'_> {
+                $crate::catalog::Selector {
+                    tools: &self.tools,
+                    resources: &self.resources,
+                    methods: &self.methods,
+                }
+            }
+        }
+    };
 }
 
-impl<'a> Selector<'a> {
+pub(super) use selects_by_its_fields;
+
+impl Selector<'_> {
     pub fn validate(self) -> Result<()> {
         if self.tools.is_empty() && self.resources.is_empty() && self.methods.is_empty() {
             return Err(Error::field("tools", "Choose tools with `tools`, `resources` or `methods`."));
@@ -108,9 +104,14 @@ impl<'a> Selector<'a> {
         }
     }
 
-    pub fn selects(self, resource: &Resource, tool: &Tool) -> bool {
+    pub fn selects_offered(self, offered: &OfferedTool) -> bool {
+        self.selects(&offered.resource, &offered.tool, &offered.names)
+    }
+
+    /// `names` are the tool's, from [`Tool::names`].
+    pub(super) fn selects(self, resource: &Resource, tool: &Tool, names: &[String]) -> bool {
         let named = (self.tools.is_empty() && self.resources.is_empty())
-            || self.tools.iter().any(|pattern| pattern.matches_tool(tool))
+            || self.tools.iter().any(|pattern| pattern.matches_any(names))
             || self.names(resource);
         let has_method =
             |method: http::Method| self.methods.iter().any(|own| own.eq_ignore_ascii_case(method.as_str()));
@@ -124,23 +125,5 @@ impl<'a> Selector<'a> {
 
     fn names(self, resource: &Resource) -> bool {
         self.resources.iter().any(|pattern| pattern.matches_resource(resource))
-    }
-
-    /// Each pattern that matches none of these, with the name of its field.
-    pub(super) fn unmatched(
-        self,
-        resources: &[&Resource],
-        tools: &[&Tool],
-    ) -> Vec<(&'static str, &'a Pattern)> {
-        let of_tools =
-            self.tools.iter().filter(|pattern| !tools.iter().any(|tool| pattern.matches_tool(tool)));
-        let of_resources = self
-            .resources
-            .iter()
-            .filter(|pattern| !resources.iter().any(|resource| pattern.matches_resource(resource)));
-        of_tools
-            .map(|pattern| ("tools", pattern))
-            .chain(of_resources.map(|pattern| ("resources", pattern)))
-            .collect()
     }
 }

@@ -1,64 +1,42 @@
 //! The whole catalog in memory. It is immutable, and replaced on every change.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
-use super::{AccessRule, Resource, ResourceSpec, Selector, Tool, Toolset, Unmatched, View, tools};
+use super::guards::{self, Guards, Outline};
+use super::{Resource, ResourceSpec, Tool, Toolset, View, tools};
 use crate::error::Result;
-use crate::store::entries::{self, Entry, Stored};
+use crate::store::entries::Stored;
 use crate::store::tenants::SHARED;
 use crate::store::{Db, Load};
 
+#[derive(Default)]
 pub struct Snapshot {
     pub resources: Vec<Arc<Resource>>,
     /// The tools that the resources offer, Active or not, by name.
     pub tools: Vec<(Arc<Resource>, Arc<Tool>)>,
-    pub access_rules: Vec<Arc<Stored<AccessRule>>>,
+    pub guards: Guards,
     pub toolsets: Vec<Arc<Stored<Toolset>>>,
-    /// Also those that a resource's settings leave out, so that the next load need not read them again.
-    tools_by_id: HashMap<String, Arc<Tool>>,
-    views: HashMap<String, View>,
+    /// Those that their resource's settings leave out.
+    pub(super) left_out: Vec<(Arc<Resource>, Arc<Tool>)>,
+    /// Each is worked out at its tenant's first call, so that a change costs no more with many tenants.
+    views: HashMap<String, OnceLock<View>>,
     /// For a tenant that has nothing of its own.
-    shared_view: View,
+    shared_view: OnceLock<View>,
 }
 
 impl Snapshot {
     pub fn view(&self, tenant: &str) -> &View {
-        self.views.get(tenant).unwrap_or(&self.shared_view)
+        let (view, owner) = self.views.get(tenant).map_or((&self.shared_view, SHARED), |own| (own, tenant));
+        view.get_or_init(|| View::new(self, owner))
     }
 
     pub fn resource(&self, id: &str) -> Option<&Arc<Resource>> {
         self.resources.iter().find(|resource| resource.id == id)
     }
 
-    pub fn unmatched_patterns(&self) -> Vec<Unmatched> {
-        let of_rules = self.access_rules.iter().flat_map(|rule| self.unmatched_in(rule, rule.selector()));
-        of_rules.chain(self.toolsets.iter().flat_map(|set| self.unmatched_in(set, set.selector()))).collect()
-    }
-
-    fn unmatched_in<T: Entry>(&self, entry: &Stored<T>, selector: Selector<'_>) -> Vec<Unmatched> {
-        let applies = |resource: &Resource| {
-            entry.tenant == SHARED || [&entry.tenant, SHARED].contains(&&*resource.tenant)
-        };
-        let resources: Vec<&Resource> =
-            self.resources.iter().map(Arc::as_ref).filter(|found| applies(found)).collect();
-        let tools: Vec<&Tool> =
-            self.tools.iter().filter(|(owner, _)| applies(owner)).map(|(_, tool)| &**tool).collect();
-        let describe = |(field, pattern): (&'static str, &super::Pattern)| Unmatched {
-            kind: T::NOUN,
-            tenant: entry.tenant.clone(),
-            name: entry.name().to_owned(),
-            field,
-            pattern: pattern.as_str().to_owned(),
-        };
-        selector.unmatched(&resources, &tools).into_iter().map(describe).collect()
-    }
-
-    fn tenants(&self) -> BTreeSet<&str> {
-        let of_resources = self.resources.iter().map(|resource| resource.tenant.as_str());
-        let of_rules = self.access_rules.iter().map(|rule| rule.tenant.as_str());
-        let of_toolsets = self.toolsets.iter().map(|toolset| toolset.tenant.as_str());
-        of_resources.chain(of_rules).chain(of_toolsets).filter(|tenant| *tenant != SHARED).collect()
+    pub(super) fn outlines(&self) -> impl Iterator<Item = Outline<'_>> {
+        self.guards.outlines().chain(self.toolsets.iter().map(|toolset| Outline::of(toolset)))
     }
 }
 
@@ -66,37 +44,36 @@ impl Load for Snapshot {
     const NAME: &str = "catalog";
 
     fn load(db: &Db<'_>, previous: Option<&Self>) -> Result<Self> {
+        let empty = Self::default();
+        let previous = previous.unwrap_or(&empty);
         let mut snapshot = Self {
-            resources: Vec::new(),
-            tools: Vec::new(),
-            access_rules: entries::all(db)?.into_iter().map(Arc::new).collect(),
-            toolsets: entries::all(db)?.into_iter().map(Arc::new).collect(),
-            tools_by_id: HashMap::new(),
-            views: HashMap::new(),
-            shared_view: View::default(),
+            resources: guards::load::<ResourceSpec, Resource>(
+                db,
+                &previous.resources,
+                |resource| resource,
+                |entry| Resource::load(db, entry),
+            )?,
+            guards: Guards::load(db, &previous.guards)?,
+            toolsets: guards::load(db, &previous.toolsets, |entry| entry, Ok)?,
+            ..Self::default()
         };
-        for entry in entries::all::<ResourceSpec>(db)? {
-            let unchanged =
-                previous.and_then(|old| old.resource(&entry.id)).filter(|old| old.version == entry.version);
-            let resource = match unchanged {
-                Some(resource) => resource.clone(),
-                None => Arc::new(Resource::new(entry)?),
-            };
-            for tool in tools::load_offered(db, &resource.id, previous.map(|old| &old.tools_by_id))? {
-                if !tool.imported || resource.selects(&tool.definition, &tool.imported_name) {
-                    snapshot.tools.push((resource.clone(), tool.clone()));
-                }
-                snapshot.tools_by_id.insert(tool.id.clone(), tool);
+        let known = previous
+            .tools
+            .iter()
+            .chain(&previous.left_out)
+            .map(|(_, tool)| (tool.id.as_str(), tool))
+            .collect();
+        for resource in &snapshot.resources {
+            for tool in tools::load_offered(db, &resource.id, &known)? {
+                let is_selected = resource.selects(&tool.definition, &tool.imported_name, tool.imported);
+                if is_selected { &mut snapshot.tools } else { &mut snapshot.left_out }
+                    .push((resource.clone(), tool));
             }
-            snapshot.resources.push(resource);
         }
         snapshot.tools.sort_by(|(_, a), (_, b)| (&a.name, &a.id).cmp(&(&b.name, &b.id)));
-        snapshot.views = snapshot
-            .tenants()
-            .into_iter()
-            .map(|tenant| (tenant.to_owned(), View::new(&snapshot, tenant)))
-            .collect();
-        snapshot.shared_view = View::new(&snapshot, SHARED);
+        let tenants = snapshot.resources.iter().map(|resource| resource.tenant.as_str());
+        let tenants = tenants.chain(snapshot.outlines().map(|entry| entry.tenant));
+        snapshot.views = tenants.map(|tenant| (tenant.to_owned(), OnceLock::new())).collect();
         Ok(snapshot)
     }
 }

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Pattern, Selector, names};
+use super::selector::selects_by_its_fields;
+use super::{Pattern, Selects, names};
 use crate::error::Result;
 use crate::store::entries::{Author, Entry};
 use crate::store::text_enum;
@@ -35,11 +36,7 @@ pub struct Toolset {
     pub mode: ToolsetMode,
 }
 
-impl Toolset {
-    pub fn selector(&self) -> Selector<'_> {
-        Selector { tools: &self.tools, resources: &self.resources, methods: &self.methods }
-    }
-}
+selects_by_its_fields!(Toolset);
 
 impl Entry for Toolset {
     const NOUN: &str = "toolset";

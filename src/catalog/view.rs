@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{AccessRule, Auth, Resource, Selector, Snapshot, Status, Tool, Toolset};
+use super::{Auth, Guards, Resource, Selector, Snapshot, Status, Tool, Toolset};
 use crate::store::entries::Stored;
 use crate::store::tenants::SHARED;
 
-#[derive(Default)]
 pub struct View {
     /// By name.
     pub tools: Vec<OfferedTool>,
     pub resources: Vec<OfferedResource>,
+    /// The tenant's own and the shared ones, whatever they select.
+    pub guards: Guards,
     tool_positions: HashMap<String, usize>,
     toolsets: Vec<Arc<Stored<Toolset>>>,
 }
@@ -19,30 +20,14 @@ pub struct View {
 pub struct OfferedTool {
     pub tool: Arc<Tool>,
     pub resource: Arc<Resource>,
-    pub guards: Guards,
+    pub guards: Arc<Guards>,
+    pub(super) names: Vec<String>,
 }
 
 /// A resource as a whole, for an MCP server's prompts and resources.
 pub struct OfferedResource {
     pub resource: Arc<Resource>,
-    pub guards: Guards,
-}
-
-/// The tenant's own and the shared entries that select one thing.
-pub struct Guards {
-    pub access_rules: Box<[Arc<Stored<AccessRule>>]>,
-}
-
-impl Guards {
-    fn new(snapshot: &Snapshot, tenant: &str, selects: impl Fn(Selector<'_>) -> bool) -> Self {
-        let rules = snapshot.access_rules.iter();
-        Self {
-            access_rules: rules
-                .filter(|rule| applies(&rule.tenant, tenant) && selects(rule.selector()))
-                .cloned()
-                .collect(),
-        }
-    }
+    pub guards: Arc<Guards>,
 }
 
 impl OfferedTool {
@@ -50,43 +35,61 @@ impl OfferedTool {
     pub fn scopes(&self) -> impl Iterator<Item = &str> {
         self.tool.scope(self.resource.auth() != Auth::None).unwrap_or_default().split_whitespace()
     }
+
+    /// The JSON that `tools/list` sends for it.
+    pub fn listing(&self) -> &str {
+        self.tool.listing(!self.guards.masks.is_empty())
+    }
 }
 
 impl View {
     pub(super) fn new(snapshot: &Snapshot, tenant: &str) -> Self {
-        let is_served =
-            |resource: &Resource| resource.status == Status::Active && applies(&resource.tenant, tenant);
-        let offer_tool = |(resource, tool): &(Arc<Resource>, Arc<Tool>)| OfferedTool {
-            guards: Guards::new(snapshot, tenant, |selector| selector.selects(resource, tool)),
-            tool: tool.clone(),
-            resource: resource.clone(),
+        let applies = |owner: &str| owner == tenant || owner == SHARED;
+        let is_served = |resource: &Resource| resource.status == Status::Active && applies(&resource.tenant);
+        let guards = snapshot.guards.filter(|owner, _| applies(owner));
+        let selectors: Vec<Selector<'_>> = guards.outlines().map(|entry| entry.selector).collect();
+        // Most tools have the same guards, and share one list of them.
+        let mut distinct: HashMap<Vec<bool>, Arc<Guards>> = HashMap::new();
+        let mut guards_where = |selects: &dyn Fn(Selector<'_>) -> bool| {
+            let choose = |chosen: &Vec<bool>| {
+                let mut chosen = chosen.iter();
+                Arc::new(guards.filter(|_, _| chosen.next() == Some(&true)))
+            };
+            distinct
+                .entry(selectors.iter().copied().map(selects).collect())
+                .or_insert_with_key(choose)
+                .clone()
         };
-        let offer_resource = |resource: &Arc<Resource>| OfferedResource {
-            guards: Guards::new(snapshot, tenant, |selector| selector.selects_resource(resource)),
-            resource: resource.clone(),
-        };
-        let active = snapshot
+
+        let mut tools = Vec::new();
+        for (resource, tool) in snapshot
             .tools
             .iter()
-            .filter(|(resource, tool)| is_served(resource) && tool.status == Status::Active);
-        let tools: Vec<OfferedTool> = active.map(offer_tool).collect();
-        let mut toolsets: Vec<_> =
-            snapshot.toolsets.iter().filter(|set| applies(&set.tenant, tenant)).cloned().collect();
-        toolsets.sort_by_key(|toolset| toolset.tenant == SHARED);
+            .filter(|(resource, tool)| is_served(resource) && tool.status == Status::Active)
+        {
+            let names = tool.names(resource);
+            let guards = guards_where(&|selector| selector.selects(resource, tool, &names));
+            tools.push(OfferedTool { tool: tool.clone(), resource: resource.clone(), guards, names });
+        }
+        let offer_resource = |resource: &Arc<Resource>| OfferedResource {
+            guards: guards_where(&|selector| selector.selects_resource(resource)),
+            resource: resource.clone(),
+        };
         Self {
-            tool_positions: tools
-                .iter()
-                .enumerate()
-                .map(|(at, offered)| (offered.tool.name.clone(), at))
-                .collect(),
-            tools,
             resources: snapshot
                 .resources
                 .iter()
                 .filter(|resource| is_served(resource))
                 .map(offer_resource)
                 .collect(),
-            toolsets,
+            tool_positions: tools
+                .iter()
+                .enumerate()
+                .map(|(at, offered)| (offered.tool.name.clone(), at))
+                .collect(),
+            toolsets: snapshot.toolsets.iter().filter(|toolset| applies(&toolset.tenant)).cloned().collect(),
+            tools,
+            guards,
         }
     }
 
@@ -98,8 +101,4 @@ impl View {
     pub fn toolset(&self, name: &str) -> Option<&Arc<Stored<Toolset>>> {
         self.toolsets.iter().find(|toolset| toolset.name == name)
     }
-}
-
-fn applies(owner: &str, tenant: &str) -> bool {
-    owner == tenant || owner == SHARED
 }

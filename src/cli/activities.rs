@@ -4,6 +4,7 @@ use std::io::{BufWriter, Write};
 
 use super::storage::Storage;
 use crate::activity::{Activities, ActivitySettings, Filter, Order};
+use crate::store::DataDir;
 
 /// Short reads, so that a slow pipe does not keep the server from recycling its write-ahead log.
 const PAGE: usize = 1000;
@@ -21,7 +22,13 @@ pub(super) struct ListActivities {
 
 impl ListActivities {
     pub async fn run(self) -> anyhow::Result<()> {
-        let activities = Activities::open(&self.storage.open()?, ActivitySettings::default())?;
+        let folder = self.storage.locate()?;
+        anyhow::ensure!(
+            folder.is_dir(),
+            "there is no folder {}; name the server's with --data-dir",
+            folder.display()
+        );
+        let activities = Activities::open(&DataDir::open(folder)?, ActivitySettings::default())?;
         let mut after = match self.last {
             Some(last) => activities.id_before_latest(self.filter.clone(), last).await?,
             None => None,

@@ -30,12 +30,14 @@ impl Check {
 
         let snapshot = trial.app.catalog.current().await?;
         let mut errors = 0;
-        for unmatched in snapshot.unmatched_patterns() {
+        snapshot.policy_warnings(None).iter().for_each(|warning| eprintln!("warning: {warning}"));
+        for unmatched in snapshot.unmatched_patterns(None) {
             match unreachable.iter().find(|resource| might_match(&unmatched, resource)) {
                 Some(resource) => eprintln!(
                     "warning: \"{}\" cannot be checked without {}.",
                     unmatched.pattern, resource.name
                 ),
+                None if !unmatched.declared => eprintln!("warning: {unmatched} It was made through the API."),
                 None => {
                     eprintln!("error: {unmatched}");
                     errors += 1;
@@ -76,5 +78,6 @@ async fn import_remote(trial: &Trial) -> anyhow::Result<Vec<Arc<Resource>>> {
 
 fn might_match(unmatched: &Unmatched, resource: &Resource) -> bool {
     let (start, prefix) = (unmatched.pattern.split('*').next().unwrap_or_default(), resource.prefix());
-    unmatched.field == "tools" && (start.starts_with(&prefix) || prefix.starts_with(start))
+    unmatched.field == "methods"
+        || unmatched.field == "tools" && (start.starts_with(&prefix) || prefix.starts_with(start))
 }

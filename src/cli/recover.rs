@@ -65,6 +65,6 @@ impl Recover {
         activities.record(activity).await?;
         let minutes = Purpose::Recovery.lifetime().as_secs() / 60;
         eprintln!("Open this link within {minutes} minutes to choose a password. It also turns off TOTP.");
-        Ok(writeln!(std::io::stdout(), "{}", link.url(Site::new(settings.listen, &settings).url()))?)
+        Ok(writeln!(std::io::stdout(), "{}", link.url(Site::new(settings.listen, &settings)?.url()))?)
     }
 }

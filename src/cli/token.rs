@@ -7,7 +7,7 @@ use serde_json::json;
 use super::storage::Storage;
 use crate::activity::{Activities, Activity, ActivitySettings, Via};
 use crate::identity::tokens::NewToken;
-use crate::identity::{Directory, tokens, users};
+use crate::identity::{Directory, Permission, tokens, users};
 use crate::store::{Cached, Store, tenants};
 
 #[derive(clap::Args)]
@@ -46,6 +46,10 @@ impl Token {
             tokens::issue(db, &user_id, NewToken { name: "Command line".into(), api, days: Some(days) })
         };
         let issued = directory.change(issue).await?;
+        let user = directory.current().await?.principal_of(&issued.about.user_id);
+        if !api && !user.is_some_and(|user| user.can(Permission::UseMcpServer)) {
+            eprintln!("warning: none of this user's roles can connect to /mcp. Add --role member.");
+        }
         activity.facts.target_id = Some(issued.about.user_id);
         activities.record(activity).await?;
         Ok(writeln!(std::io::stdout(), "{}", issued.token)?)

@@ -28,6 +28,10 @@ pub struct Settings {
     /// Whose `X-Forwarded-For` is believed.
     #[serde(deserialize_with = "networks")]
     pub trusted_proxies: Vec<IpNet>,
+    /// The header in which a trusted proxy names the client's country.
+    pub country_header: Option<String>,
+    /// A MaxMind database that has countries.
+    pub geoip_file: Option<PathBuf>,
     /// Private networks that a URL may name even if no instance admin supplied it.
     #[serde(deserialize_with = "networks")]
     pub allowed_networks: Vec<IpNet>,
@@ -46,6 +50,8 @@ impl Default for Settings {
             workers: None,
             allowed_origins: Vec::new(),
             trusted_proxies: Vec::new(),
+            country_header: None,
+            geoip_file: None,
             allowed_networks: Vec::new(),
             sync_interval_seconds: const { NonZeroU32::new(300).unwrap() },
             activities: ActivitySettings::default(),
@@ -65,6 +71,12 @@ impl Settings {
         if !settings.allowed_origins.iter().all(is_site) {
             return Err(root.error_at("allowed_origins", advice.into()));
         }
+        if settings.country_header.is_some() && settings.trusted_proxies.is_empty() {
+            return Err(
+                root.error_at("country_header", "Name the proxy that sets it in `trusted_proxies`.".into())
+            );
+        }
+        settings.geoip_file = settings.geoip_file.map(|file| root.folder().join(file));
         settings.data_dir = settings.data_dir.map(|dir| root.folder().join(dir));
         Ok(settings)
     }

@@ -1,7 +1,7 @@
 //! The one access decision, which listing and calling share.
 
 use crate::activity::{Decision, Stage, Verdict};
-use crate::catalog::{AccessRule, Guards, OfferedResource, OfferedTool, Toolset};
+use crate::catalog::{AccessRule, Guards, OfferedResource, OfferedTool, Selects, Toolset};
 use crate::identity::{Caller, Permission, Principal};
 
 /// The proof that a caller may use a tool, or a resource's prompts and resources.
@@ -34,7 +34,7 @@ pub(super) fn admit_to_tool<'a>(
     toolset: Option<&Toolset>,
     offered: &'a OfferedTool,
 ) -> Result<Admitted<'a, OfferedTool>, Denial<'a>> {
-    if toolset.is_some_and(|toolset| !toolset.selector().selects(&offered.resource, &offered.tool)) {
+    if toolset.is_some_and(|toolset| !toolset.selector().selects_offered(offered)) {
         return Err(Denial::OutsideToolset);
     }
     check_guards(&caller.principal, &offered.guards)?;

@@ -72,6 +72,6 @@ impl Shelf {
         if self.is_for_search() {
             return search::listings().collect();
         }
-        self.tools().map(|offered| offered.tool.listing()).collect()
+        self.tools().map(OfferedTool::listing).collect()
     }
 }

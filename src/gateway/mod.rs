@@ -1,26 +1,38 @@
 //! The pipeline that every call takes, whichever way it came.
 //!
 //! ```text
-//! access → validate arguments → credential → forward → record → reply
+//! access → validate arguments → policies → hooks → credential → forward → mask → record → reply
 //! ```
 //!
 //! Each stage takes the proof that the one before it made, and only the last proof, a [`Permit`], forwards.
 
 mod access;
+mod approvals;
 mod arguments;
-mod credentials;
+mod clearance;
+mod explain;
+mod hooks;
 mod listing;
+mod masking;
 mod permit;
 mod pipeline;
+mod policies;
 mod record;
 mod relay;
 mod search;
+mod step_up;
+mod subject;
 
 use std::sync::Arc;
 
+pub use self::explain::Explanation;
+use self::hooks::Hooks;
 pub use self::listing::Shelf;
 pub use self::permit::{Action, Permit};
 pub use self::pipeline::ToolCall;
+use self::policies::RateLimits;
+pub use self::policies::Replay;
+pub use self::step_up::{Challenge, StepUps};
 use crate::activity::Activities;
 use crate::catalog::Catalog;
 use crate::sources::Sources;
@@ -29,10 +41,20 @@ pub struct Gateway {
     catalog: Catalog,
     sources: Arc<Sources>,
     activities: Activities,
+    rate_limits: RateLimits,
+    hooks: Hooks,
+    pub step_ups: StepUps,
 }
 
 impl Gateway {
-    pub fn new(catalog: Catalog, sources: Arc<Sources>, activities: Activities) -> Self {
-        Self { catalog, sources, activities }
+    pub fn new(catalog: Catalog, sources: Arc<Sources>, activities: Activities, site_url: &str) -> Self {
+        Self {
+            step_ups: StepUps::new(site_url, catalog.store().sealer()),
+            rate_limits: RateLimits::default(),
+            hooks: Hooks::default(),
+            catalog,
+            sources,
+            activities,
+        }
     }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::access::Admitted;
 use super::arguments::Validated;
-use crate::catalog::{OfferedResource, OfferedTool, Resource, Tool};
+use super::clearance::Cleared;
+use crate::catalog::{Mask, OfferedResource, OfferedTool, Resource, Tool};
 use crate::identity::Caller;
 use crate::json::Object;
 
@@ -15,7 +16,7 @@ use crate::json::Object;
 /// ```compile_fail,E0451
 /// use toolgate::gateway::{Action, Permit};
 /// fn forge<'a>(real: &'a Permit<'a>, action: Action<'a>) -> Permit<'a> {
-///     Permit { caller: real.caller(), resource: real.resource(), offered: None, action }
+///     Permit { caller: real.caller(), resource: real.resource(), offered: None, action, masks: Vec::new() }
 /// }
 /// ```
 pub struct Permit<'a> {
@@ -24,6 +25,7 @@ pub struct Permit<'a> {
     /// None for a request that is about no tool.
     offered: Option<&'a OfferedTool>,
     action: Action<'a>,
+    masks: Vec<Arc<Mask>>,
 }
 
 pub enum Action<'a> {
@@ -39,27 +41,31 @@ pub enum Action<'a> {
 }
 
 impl<'a> Permit<'a> {
-    pub(super) fn to_call(validated: Validated<'a>) -> Self {
-        let (admitted, arguments) = validated.into_parts();
+    pub(super) fn to_call(cleared: Cleared<Validated<'a>>, masks: Vec<Arc<Mask>>) -> Self {
+        let (admitted, arguments) = cleared.into_inner().into_parts();
         let offered = admitted.offered();
         Self {
             caller: admitted.caller(),
             resource: &offered.resource,
             offered: Some(offered),
             action: Action::Call { tool: &offered.tool, arguments },
+            masks,
         }
     }
 
     pub(super) fn to_relay(
-        admitted: Admitted<'a, OfferedResource>,
+        cleared: Cleared<Admitted<'a, OfferedResource>>,
         method: &'static str,
         params: Object,
+        masks: Vec<Arc<Mask>>,
     ) -> Self {
+        let admitted = cleared.into_inner();
         Self {
             caller: admitted.caller(),
             resource: &admitted.offered().resource,
             offered: None,
             action: Action::Relay { method, params },
+            masks,
         }
     }
 
@@ -74,6 +80,11 @@ impl<'a> Permit<'a> {
     /// The scopes that this request needs, and no others.
     pub fn scopes(&self) -> impl Iterator<Item = &'a str> {
         self.offered.into_iter().flat_map(OfferedTool::scopes)
+    }
+
+    /// The masking rules that apply to what comes back.
+    pub fn masks(&self) -> &[Arc<Mask>] {
+        &self.masks
     }
 
     pub fn action(&self) -> &Action<'a> {

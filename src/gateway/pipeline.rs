@@ -4,9 +4,10 @@ use std::time::Instant;
 
 use serde_json::value::RawValue;
 
-use super::access::{self, Denial};
+use super::clearance::Clearance;
+use super::policies::Progress;
 use super::record::Record;
-use super::{Gateway, Permit, Shelf, arguments, credentials, search};
+use super::{Gateway, Permit, Shelf, masking, search, step_up};
 use crate::sources::{Code, Failure, Output, Peer};
 
 #[derive(Clone, Copy)]
@@ -30,7 +31,10 @@ impl Gateway {
         if !record.has_arguments() {
             record.set_arguments(call.arguments.map_or("{}", RawValue::get));
         }
-        record.close(result).await
+        match record.close(result).await {
+            Err(failure) if failure.code == Code::StepUpRequired => step_up::elicit(failure, call.peer),
+            result => result,
+        }
     }
 
     async fn run(
@@ -39,18 +43,21 @@ impl Gateway {
         call: ToolCall<'_>,
         record: &mut Record<'_>,
     ) -> Result<Output, Failure> {
-        let offered = shelf.view().tool(call.name).inspect(|offered| record.set_tool(offered));
-        let admission = offered
-            .ok_or(Denial::Unknown)
-            .and_then(|offered| access::admit_to_tool(&shelf.caller, shelf.toolset(), offered));
-        let admitted = admission.map_err(|denial| {
-            record.decide(denial.decision());
-            unknown_tool(call.name)
-        })?;
-        record.decide(access::allowed(&admitted.offered().guards));
-
-        let validated = arguments::validate(admitted, call.arguments, record)?;
-        self.forward(Permit::to_call(validated), call.peer, record).await
+        let mut may_wait = step_up::link_was_opened(call.peer);
+        let clearance = loop {
+            let clearance = self.clear(shelf, call.name, call.arguments, Progress::default(), record).await;
+            let needs_step_up = matches!(&clearance, Err(failure) if failure.code == Code::StepUpRequired);
+            if !(needs_step_up
+                && std::mem::take(&mut may_wait)
+                && Box::pin(self.step_ups.await_confirmation(&shelf.caller)).await)
+            {
+                break clearance?;
+            }
+        };
+        match clearance {
+            Clearance::Cleared(permit) => self.forward(permit, call.peer, record).await,
+            Clearance::Held(held) => Box::pin(self.await_approval(shelf, held, call.peer, record)).await,
+        }
     }
 
     /// The stages that a tool call shares with a request for a prompt or a resource.
@@ -60,7 +67,8 @@ impl Gateway {
         peer: &Peer,
         record: &mut Record<'_>,
     ) -> Result<Output, Failure> {
-        let link = self.sources.link(&permit).await?;
+        let mut link = self.sources.link(&permit).await?;
+        link.masks = permit.masks().to_vec();
         // While the log is failing, this also keeps calls that change nothing from the upstream.
         if permit.may_change_something() || self.activities.is_failing() {
             record.write_ahead().await?;
@@ -68,7 +76,7 @@ impl Gateway {
         let started = Instant::now();
         let result = self.sources.forward(permit, &link, peer).await;
         record.set_upstream_time(started.elapsed());
-        credentials::hide(&link, result)
+        masking::conceal(&link, result, record)
     }
 }
 

@@ -1,10 +1,11 @@
 //! A call's Activity while the call runs. However the call ends, the Activity is written.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::activity::{Activities, Activity, Decision, Kind, Outcome, Slot};
-use crate::catalog::{OfferedTool, Resource};
+use crate::catalog::{Guards, OfferedResource, OfferedTool, Resource};
 use crate::identity::Caller;
 use crate::sources::{Failure, Output};
 
@@ -13,36 +14,65 @@ pub(super) const MAX_NAME_BYTES: usize = 512;
 
 pub(super) struct Record<'a> {
     log: &'a Activities,
-    slot: Arc<Slot>,
+    /// None in a rehearsal, which is never written.
+    slot: Option<Arc<Slot>>,
+    /// Of what is called. Their masking rules cover the arguments too.
+    guards: Option<Arc<Guards>>,
     started: Instant,
     has_arguments: bool,
     /// Taken by `close`.
-    activity: Option<Activity>,
+    activity: Option<Box<Activity>>,
 }
 
 impl<'a> Record<'a> {
     pub async fn open(log: &'a Activities, caller: &Caller, method: &'static str, name: &str) -> Self {
+        let slot = log.reserve().await;
+        let mut record = Self::new(log, caller, method, Some(slot));
+        record.activity().tool = Some(crate::masking::for_record(name, MAX_NAME_BYTES).0);
+        record
+    }
+
+    /// Gathers the decisions about a call that will not be made.
+    pub fn rehearse(log: &'a Activities, caller: &Caller) -> Self {
+        Self::new(log, caller, "tools/call", None)
+    }
+
+    fn new(log: &'a Activities, caller: &Caller, method: &'static str, slot: Option<Arc<Slot>>) -> Self {
         let mut activity = caller.activity(Kind::Call, method);
-        activity.tool = Some(crate::masking::for_record(name, MAX_NAME_BYTES).0);
+        activity.facts.roles = caller.principal.roles.clone();
         Self {
             log,
+            slot,
+            guards: None,
             started: Instant::now(),
-            slot: log.reserve().await,
             has_arguments: false,
-            activity: Some(activity),
+            activity: Some(Box::new(activity)),
         }
+    }
+
+    pub fn is_rehearsal(&self) -> bool {
+        self.slot.is_none()
+    }
+
+    pub fn into_decisions(mut self) -> Vec<Decision> {
+        std::mem::take(&mut self.activity().facts.decisions)
     }
 
     fn activity(&mut self) -> &mut Activity {
         self.activity.as_mut().expect("only `close` and `drop` take the Activity")
     }
 
-    pub fn set_resource(&mut self, resource: &Resource) {
+    pub fn set_server(&mut self, offered: &OfferedResource) {
+        self.set_target(&offered.resource, &offered.guards);
+    }
+
+    fn set_target(&mut self, resource: &Resource, guards: &Arc<Guards>) {
         self.activity().resource = Some(resource.name.clone());
+        self.guards = Some(guards).filter(|guards| !guards.masks.is_empty()).cloned();
     }
 
     pub fn set_tool(&mut self, offered: &OfferedTool) {
-        self.set_resource(&offered.resource);
+        self.set_target(&offered.resource, &offered.guards);
         self.activity().facts.target_id = Some(offered.tool.id.clone());
     }
 
@@ -52,7 +82,13 @@ impl<'a> Record<'a> {
 
     pub fn set_arguments(&mut self, json: &str) {
         self.has_arguments = true;
-        self.log.set_arguments(self.activity(), json);
+        let mut json = Cow::Borrowed(json);
+        for mask in self.guards.iter().flat_map(|guards| &guards.masks) {
+            if let Cow::Owned(masked) = mask.masker.mask(&json).text {
+                json = masked.into();
+            }
+        }
+        self.log.set_arguments(self.activity(), &json);
     }
 
     pub fn decide(&mut self, decision: Decision) {
@@ -67,7 +103,9 @@ impl<'a> Record<'a> {
     pub async fn write_ahead(&mut self) -> Result<(), Failure> {
         let mut activity = self.activity().clone();
         activity.outcome = Outcome::InProgress;
-        self.log.write(self.slot.clone(), activity).await?;
+        if let Some(slot) = &self.slot {
+            self.log.write(slot.clone(), Box::new(activity)).await?;
+        }
         self.activity().outcome = Outcome::InProgress;
         Ok(())
     }
@@ -80,8 +118,8 @@ impl<'a> Record<'a> {
             Err(failure) => self.log.set_reply(self.activity(), &failure.to_json()),
         }
         let outcome = result.as_ref().map_or_else(Failure::outcome, Output::outcome);
-        let Some(activity) = self.finish(outcome) else { return result };
-        match self.log.write(self.slot.clone(), activity).await.map_err(Failure::from) {
+        let Some((slot, activity)) = self.finish(outcome) else { return result };
+        match self.log.write(slot, activity).await.map_err(Failure::from) {
             Ok(()) => result,
             Err(failure) if may_have_changed_something => Err(Failure {
                 error: format!("{} This call was already forwarded.", failure.error),
@@ -91,18 +129,18 @@ impl<'a> Record<'a> {
         }
     }
 
-    fn finish(&mut self, outcome: Outcome) -> Option<Activity> {
+    fn finish(&mut self, outcome: Outcome) -> Option<(Arc<Slot>, Box<Activity>)> {
         let mut activity = self.activity.take()?;
         activity.outcome = outcome;
         activity.duration = self.started.elapsed();
-        Some(activity)
+        Some((self.slot.take()?, activity))
     }
 }
 
 impl Drop for Record<'_> {
     fn drop(&mut self) {
-        if let Some(activity) = self.finish(Outcome::Cancelled) {
-            self.log.write_later(self.slot.clone(), activity);
+        if let Some((slot, activity)) = self.finish(Outcome::Cancelled) {
+            self.log.write_later(slot, activity);
         }
     }
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::access::{self, Admitted, Denial};
 use super::record::{MAX_NAME_BYTES, Record};
-use super::{Gateway, Permit, Shelf};
+use super::{Gateway, Shelf};
 use crate::catalog::{Kind, OfferedResource, Resource};
 use crate::json::Object;
 use crate::sources::mcp::{Listing, names};
@@ -103,7 +103,7 @@ impl Gateway {
         let Some(server) = shelf.admit(offered).ok().filter(|_| may_have) else { return Vec::new() };
         let mut record =
             Record::open(&self.activities, &shelf.caller, listing.method(), listing.field()).await;
-        record.set_resource(&offered.resource);
+        record.set_server(offered);
         let result = self.relay_to(server, listing.method(), Object::new(), peer, &mut record).await;
         let Ok(output) = record.close(result).await else { return Vec::new() };
         let listed =
@@ -125,11 +125,11 @@ impl Gateway {
         // Before the record is opened: finding it may need records of its own, and their number is bounded.
         let found = self.find(shelf, &subject, peer).await;
         let mut record = Record::open(&self.activities, &shelf.caller, method, &subject.name).await;
-        record.set_arguments(&params.to_string());
         let admission = found.ok_or(Denial::Unknown).and_then(|offered| {
-            record.set_resource(&offered.resource);
+            record.set_server(offered);
             shelf.admit(offered)
         });
+        record.set_arguments(&params.to_string());
         let result = match admission {
             Ok(server) => {
                 if let Some(name) = params.pointer_mut(subject.pointer) {
@@ -158,8 +158,8 @@ impl Gateway {
         peer: &Peer,
         record: &mut Record<'_>,
     ) -> Result<Output, Failure> {
-        record.decide(access::allowed(&server.offered().guards));
-        self.forward(Permit::to_relay(server, method, params), peer, record).await
+        let permit = self.clear_relay(server, method, params, record).await?;
+        self.forward(permit, peer, record).await
     }
 
     /// Where several prefixes fit, it is the first server to list it, so that no other sees the request.

@@ -41,6 +41,14 @@ impl Directory {
         self.principals.get(user_id).cloned()
     }
 
+    /// By name or by id.
+    pub fn principal_named(&self, tenant: &str, user: &str) -> Option<Arc<Principal>> {
+        self.principals
+            .values()
+            .find(|found| found.tenant == tenant && (found.name == user || found.id == user))
+            .cloned()
+    }
+
     /// The issuers that a stranger may learn of: not those of other tenants.
     pub fn advertised_issuers(&self) -> impl Iterator<Item = &str> {
         let entries = self.issuers.iter().map(|issuer| &issuer.entry);

@@ -93,6 +93,8 @@ pub struct Caller {
     /// What the client calls itself. It is recorded, and never trusted.
     pub client_name: Option<String>,
     pub ip: Option<IpAddr>,
+    /// None if nothing can tell.
+    pub country: Option<String>,
 }
 
 impl Caller {
@@ -102,6 +104,7 @@ impl Caller {
         activity.client = principal.client_id.as_ref().or(self.client_name.as_ref()).cloned();
         activity.facts.user_id = Some(principal.id.clone());
         activity.facts.ip = self.ip;
+        activity.facts.country = self.country.clone();
         activity
     }
 }

@@ -11,6 +11,7 @@ mod page;
 mod provider;
 mod security;
 mod sign_in;
+mod step_up;
 mod tokens;
 mod visitor;
 
@@ -63,6 +64,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
         .configure(link::routes)
         .configure(provider::routes)
         .configure(security::routes)
+        .configure(step_up::routes)
         .configure(tokens::routes)
         .configure(account::routes);
 }

@@ -68,7 +68,7 @@ impl Server {
             let interval = Duration::from_secs(settings.sync_interval_seconds.get().into());
             let mut watcher = Watcher::new(app.importer.clone(), interval);
             watcher.start(FIRST_IMPORT_PATIENCE).await?;
-            warn_of_unmatched_patterns(&app).await?;
+            warn_of_likely_mistakes(&app).await?;
             imported.set(())?;
             tracing::info!("Listening on http://{address}. The MCP endpoint is {}/mcp", app.site.url());
             watcher.run().await;
@@ -132,16 +132,13 @@ async fn reload(app: &App, dir: &DataDir, path: &std::path::Path) -> anyhow::Res
     // A description that cannot be imported shows only after the entries are applied, so try on a copy first.
     Trial::of(&config, dir.path()).await?;
     apply(app, Some(&config)).await?;
-    Ok(warn_of_unmatched_patterns(app).await?)
+    Ok(warn_of_likely_mistakes(app).await?)
 }
 
-async fn warn_of_unmatched_patterns(app: &App) -> Result<()> {
-    app.catalog
-        .current()
-        .await?
-        .unmatched_patterns()
-        .iter()
-        .for_each(|unmatched| tracing::warn!("{unmatched}"));
+async fn warn_of_likely_mistakes(app: &App) -> Result<()> {
+    let snapshot = app.catalog.current().await?;
+    snapshot.unmatched_patterns(None).iter().for_each(|unmatched| tracing::warn!("{unmatched}"));
+    snapshot.policy_warnings(None).iter().for_each(|warning| tracing::warn!("{warning}"));
     Ok(())
 }
 

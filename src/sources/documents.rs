@@ -42,8 +42,16 @@ pub struct Documents {
 
 #[derive(Default)]
 struct Progress {
+    /// By URL, so that a document counts once however often it is read.
+    sizes: BTreeMap<Url, usize>,
     bytes: usize,
     digests: BTreeMap<String, String>,
+}
+
+impl Progress {
+    fn room_for(&self, location: &Url) -> usize {
+        MAX_DESCRIPTION_BYTES.saturating_sub(self.bytes - self.sizes.get(location).unwrap_or(&0))
+    }
 }
 
 impl Documents {
@@ -92,7 +100,7 @@ impl Documents {
     /// The text at `location`, which has no fragment. The error is `TooLarge` only past a limit.
     pub async fn read(&self, location: &Url) -> Result<String> {
         let name = Self::name(location);
-        let room = MAX_DESCRIPTION_BYTES - self.progress.lock().bytes.min(MAX_DESCRIPTION_BYTES);
+        let room = self.progress.lock().room_for(location);
         let bytes = match location.scheme() {
             "http" | "https" => self.download(location, room).await,
             "file" if self.is_named(location) || self.root().is_some_and(|root| root.scheme() == "file") => {
@@ -104,9 +112,9 @@ impl Documents {
         };
         let bytes = bytes.map_err(|problem| problem.about(&name))?;
         let mut progress = self.progress.lock();
-        if progress.digests.insert(location.to_string(), hex::encode(sha256(&bytes))).is_none() {
-            progress.bytes += bytes.len();
-        }
+        progress.digests.insert(location.to_string(), hex::encode(sha256(&bytes)));
+        progress.bytes += bytes.len();
+        progress.bytes -= progress.sizes.insert(location.clone(), bytes.len()).unwrap_or_default();
         if progress.digests.len() > MAX_DOCUMENTS {
             return Err(Error::TooLarge(format!("A description has at most {MAX_DOCUMENTS} files.")));
         }

@@ -13,6 +13,11 @@ text_enum! {
         /// Unknown and forbidden alike.
         NotFound = "not_found",
         InvalidArguments = "invalid_arguments",
+        Denied = "denied",
+        RateLimited = "rate_limited",
+        StepUpRequired = "step_up_required",
+        ApprovalPending = "approval_pending",
+        ApprovalRejected = "approval_rejected",
         /// The person must first connect their own account, at `url`.
         ConnectionRequired = "connection_required",
         UpstreamError = "upstream_error",
@@ -58,6 +63,11 @@ impl Failure {
             Code::ConnectionRequired => Outcome::ConnectionRequired,
             Code::UpstreamError => Outcome::UpstreamError,
             Code::Unavailable => Outcome::Unavailable,
+            Code::Denied => Outcome::Denied,
+            Code::RateLimited => Outcome::RateLimited,
+            Code::StepUpRequired => Outcome::StepUpRequired,
+            Code::ApprovalPending => Outcome::ApprovalPending,
+            Code::ApprovalRejected => Outcome::ApprovalRejected,
         }
     }
 }

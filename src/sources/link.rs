@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use http::StatusCode;
 use serde_json::Value;
 
 use super::Failure;
 use super::credentials::Credential;
-use crate::catalog::{Auth, Resource, Telltale};
+use crate::catalog::{Auth, Mask, Resource, Telltale};
 use crate::outbound::{self, Outbound, Request, Response, SendError};
 
 /// After decompression.
@@ -21,11 +22,13 @@ pub struct Link {
     pub resource: Arc<Resource>,
     /// None if the resource takes no token.
     credential: Option<Arc<Credential>>,
+    /// The masking rules for what comes back.
+    pub masks: Vec<Arc<Mask>>,
 }
 
 impl Link {
     pub(super) fn new(outbound: Outbound, resource: Arc<Resource>, credential: Option<Credential>) -> Self {
-        Self { outbound, resource, credential: credential.map(Arc::new) }
+        Self { outbound, resource, credential: credential.map(Arc::new), masks: Vec::new() }
     }
 
     /// The secrets that the resource is sent, which must not come back to a caller.
@@ -44,7 +47,7 @@ impl Link {
 
     /// Sends a request with the resource's credential, which replaces any header of the same name.
     pub(super) async fn send(&self, request: Request) -> Result<Response, Failure> {
-        let request = self.with_headers(request);
+        let request = self.with_fixed_credentials(request);
         let sent = match &self.credential {
             Some(credential) => credential.send(request).await?,
             None => self.outbound.send(request, self.resource.reach()).await,
@@ -59,7 +62,7 @@ impl Link {
         request: Request,
         limit: usize,
     ) -> Result<Result<Vec<u8>, SendError>, Failure> {
-        let (request, mut lack) = (self.with_headers(request), None);
+        let (request, mut lack) = (self.with_fixed_credentials(request), None);
         let answer = async {
             if let Some(credential) = &self.credential {
                 match credential.send(request.clone()).await {
@@ -76,9 +79,12 @@ impl Link {
         }
     }
 
-    fn with_headers(&self, mut request: Request) -> Request {
+    fn with_fixed_credentials(&self, mut request: Request) -> Request {
         for (name, value) in &self.resource.header_map {
             request.headers.insert(name, value.clone());
+        }
+        for (name, value) in &self.resource.query {
+            request.url.query_pairs_mut().append_pair(name, value.expose());
         }
         request
     }
@@ -88,11 +94,12 @@ impl Link {
     }
 
     /// Gives `work` the resource's timeout.
-    pub(super) async fn in_time<T>(
+    pub(super) fn in_time<T>(
         &self,
         work: impl Future<Output = Result<T, Failure>>,
-    ) -> Result<T, Failure> {
-        tokio::time::timeout(self.resource.timeout(), work).await.unwrap_or_else(|_| Err(self.timed_out()))
+    ) -> impl Future<Output = Result<T, Failure>> {
+        tokio::time::timeout(self.resource.timeout(), work)
+            .map(|timely| timely.unwrap_or_else(|_| Err(self.timed_out())))
     }
 
     pub(super) fn timed_out(&self) -> Failure {

@@ -100,7 +100,9 @@ impl Sources {
                 Box::pin(self.platform.call(permit.caller(), &tool.definition.name, operation, arguments))
                     .await
             }
-            Operation::Http(operation) => link.in_time(openapi::call(link, operation, arguments)).await,
+            Operation::Http(operation) => {
+                link.in_time(Box::pin(openapi::call(link, operation, arguments))).await
+            }
             Operation::Graphql(operation) => {
                 link.in_time(Box::pin(graphql::call(link, operation, arguments))).await
             }

@@ -51,6 +51,7 @@ pub async fn authenticate(app: &App, request: &HttpRequest, audience: Audience) 
         client_name: header(USER_AGENT)
             .map(|agent| agent[..agent.len().min(MAX_CLIENT_NAME_BYTES)].to_owned()),
         ip: app.site.client_ip(request),
+        country: app.site.country(request),
     })
 }
 

@@ -3,6 +3,7 @@
 mod bearer;
 mod body;
 pub mod browser;
+mod country;
 pub mod metadata;
 mod problem;
 mod site;

@@ -8,6 +8,7 @@ use actix_web::http::header;
 use ipnet::IpNet;
 use url::{Origin, Url};
 
+use super::country::Countries;
 use crate::config::Settings;
 use crate::error::{Error, Result};
 
@@ -19,12 +20,13 @@ pub struct Site {
     on_loopback: bool,
     origins: Vec<Origin>,
     trusted_proxies: Vec<IpNet>,
+    countries: Countries,
 }
 
 impl Site {
-    pub fn new(listening_on: SocketAddr, settings: &Settings) -> Self {
+    pub fn new(listening_on: SocketAddr, settings: &Settings) -> anyhow::Result<Self> {
         let public_url = settings.public_url.as_ref();
-        Self {
+        Ok(Self {
             url: public_url.map_or_else(
                 || format!("http://{listening_on}"),
                 |url| url.as_str().trim_end_matches('/').into(),
@@ -33,7 +35,8 @@ impl Site {
             on_loopback: listening_on.ip().is_loopback(),
             origins: public_url.into_iter().chain(&settings.allowed_origins).map(Url::origin).collect(),
             trusted_proxies: settings.trusted_proxies.clone(),
-        }
+            countries: Countries::new(settings)?,
+        })
     }
 
     /// The server's own URL, without a trailing slash.
@@ -88,16 +91,25 @@ impl Site {
             && (host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback()))
     }
 
+    pub fn country(&self, request: &HttpRequest) -> Option<String> {
+        let is_from_proxy = request.peer_addr().is_some_and(|peer| self.is_proxy(&peer.ip().to_canonical()));
+        self.countries.of(request, is_from_proxy, self.client_ip(request))
+    }
+
+    fn is_proxy(&self, address: &IpAddr) -> bool {
+        self.trusted_proxies.iter().any(|proxy| proxy.contains(address))
+    }
+
     /// The nearest address that is not a trusted proxy. Whatever lies beyond it, the client could have made up.
     pub fn client_ip(&self, request: &HttpRequest) -> Option<IpAddr> {
         let mut client = request.peer_addr()?.ip().to_canonical();
-        let is_proxy = |address: &IpAddr| self.trusted_proxies.iter().any(|proxy| proxy.contains(address));
-        if is_proxy(&client) {
+
+        if self.is_proxy(&client) {
             let lines: Vec<_> = request.headers().get_all(header::X_FORWARDED_FOR).collect();
             let hops = lines.iter().rev().flat_map(|line| line.as_bytes().rsplit(|byte| *byte == b','));
             for hop in hops.map_while(|hop| str::from_utf8(hop).ok()?.trim().parse::<IpAddr>().ok()) {
                 client = hop.to_canonical();
-                if !is_proxy(&client) {
+                if !self.is_proxy(&client) {
                     break;
                 }
             }

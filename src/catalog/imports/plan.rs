@@ -80,7 +80,7 @@ impl Plan {
         let names = names::assign(&prefix, &found.values().collect::<Vec<_>>(), &mut taken);
         for (definition, name) in found.into_values().zip(names) {
             let preferred = names::preferred(&prefix, &definition);
-            let selected = resource.selects(&definition, &name);
+            let selected = resource.selects(&definition, &name, true);
             if selected && name != preferred {
                 plan.warnings
                     .push(format!("Another tool is named {preferred}, so {} is {name}.", definition.name));
@@ -91,7 +91,7 @@ impl Plan {
     }
 
     fn refresh(&mut self, resource: &ResourceSpec, mut row: Row, found: Option<Definition>) {
-        let selects = |row: &Row| !row.imported || resource.selects(&row.definition, &row.imported_name);
+        let selects = |row: &Row| resource.selects(&row.definition, &row.imported_name, row.imported);
         let was_selected = selects(&row);
         let before = match found {
             _ if row.status == Status::Deleted => return,
@@ -110,11 +110,6 @@ impl Plan {
             }
         };
         self.steps.push(Step { selected: was_selected || selects(&row), row, before });
-    }
-
-    /// Whether the stored definitions already are the given ones.
-    pub fn is_empty(&self) -> bool {
-        self.steps.is_empty()
     }
 
     fn visible_steps(&self) -> impl Iterator<Item = &Step> {

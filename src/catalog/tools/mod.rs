@@ -5,6 +5,7 @@ mod edits;
 mod naming;
 mod rows;
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use jsonschema::Validator;
@@ -12,9 +13,9 @@ use serde_json::Value;
 
 pub use self::change::{NewTool, ToolChanges, get, register, update};
 pub use self::edits::Edits;
-pub(super) use self::naming::{rename_all, taken_names};
+pub(super) use self::naming::{former_prefixes, rename_all, taken_names};
 pub(super) use self::rows::{Row, load_offered};
-use super::{Definition, Status, Terms};
+use super::{Definition, Resource, Status, Terms, names};
 use crate::error::Result;
 use crate::time::Timestamp;
 
@@ -32,7 +33,8 @@ pub struct Tool {
     pub edits: Box<Edits>,
     /// With the edits applied.
     pub definition: Definition,
-    listing: OnceLock<Box<str>>,
+    /// Plain, and for when its results are masked.
+    listings: [OnceLock<Box<str>>; 2],
     terms: OnceLock<Terms>,
     compiled: OnceLock<Box<Result<CompiledSchema, String>>>,
 }
@@ -55,7 +57,7 @@ impl Tool {
             created_at: row.created_at,
             updated_at: row.updated_at,
             edits: Box::new(row.edits),
-            listing: OnceLock::new(),
+            listings: Default::default(),
             terms: OnceLock::new(),
             compiled: OnceLock::new(),
         })
@@ -66,11 +68,27 @@ impl Tool {
         self.definition.scope.as_deref().filter(|_| uses_tokens || self.edits.scope.is_some())
     }
 
-    /// The JSON that `tools/list` sends for it.
-    pub fn listing(&self) -> &str {
-        let serialize =
-            || serde_json::to_string(&self.definition.listed(&self.name)).expect("JSON values serialize");
-        self.listing.get_or_init(|| serialize().into())
+    /// Every name that a pattern may know it by, so that no rename, cut or clash frees it from a rule.
+    pub(super) fn names(&self, resource: &Resource) -> Vec<String> {
+        let uncut = resource.prefixes.iter().map(|prefix| names::uncut(prefix, &self.definition));
+        let mut names: Vec<String> =
+            [self.name.clone(), self.imported_name.clone()].into_iter().chain(uncut).collect();
+        names.dedup();
+        names.shrink_to_fit();
+        names
+    }
+
+    /// The JSON that `tools/list` sends for it. If it `is_masked`, its output schema allows for placeholders.
+    pub(super) fn listing(&self, is_masked: bool) -> &str {
+        let widens = is_masked && self.definition.extra.contains_key("outputSchema");
+        let serialize = || {
+            let mut definition = Cow::Borrowed(&self.definition);
+            if widens {
+                crate::masking::widen_schema(&mut definition.to_mut().extra["outputSchema"]);
+            }
+            serde_json::to_string(&definition.listed(&self.name)).expect("JSON values serialize").into()
+        };
+        self.listings[usize::from(widens)].get_or_init(serialize)
     }
 
     /// Its words for searching. Those of the name count three times.

@@ -24,6 +24,12 @@ pub fn taken_names(db: &Db<'_>, resource: &Stored<ResourceSpec>) -> Result<HashS
 pub fn rename_all(db: &Db<'_>, resource: &Stored<ResourceSpec>, previous: &ResourceSpec) -> Result<()> {
     let prefix = resource.prefix();
     let new_prefix = prefix != previous.prefix();
+    if new_prefix {
+        db.execute(
+            "INSERT OR IGNORE INTO former_prefixes VALUES (?, ?)",
+            [&resource.id, &previous.prefix()],
+        )?;
+    }
     let mut taken = taken_names(db, resource)?;
     let mut rows = Row::of_resource(db, &resource.id)?;
     rows.retain(|row| {
@@ -37,4 +43,9 @@ pub fn rename_all(db: &Db<'_>, resource: &Stored<ResourceSpec>, previous: &Resou
         row.save(db)?;
     }
     Ok(())
+}
+
+pub fn former_prefixes(db: &Db<'_>, resource_id: &str) -> Result<Vec<String>> {
+    let mut statement = db.prepare_cached("SELECT prefix FROM former_prefixes WHERE resource_id = ?")?;
+    Ok(statement.query_map([resource_id], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
 }

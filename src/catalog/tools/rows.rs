@@ -109,14 +109,14 @@ impl Row {
 pub fn load_offered(
     db: &Db<'_>,
     resource_id: &str,
-    known: Option<&HashMap<String, Arc<Tool>>>,
+    known: &HashMap<&str, &Arc<Tool>>,
 ) -> Result<Vec<Arc<Tool>>> {
     let mut statement = db.prepare_cached(
         "SELECT id, version FROM tools WHERE resource_id = ? AND status != 'Deleted' AND NOT withdrawn",
     )?;
     let load = |row: &rusqlite::Row<'_>| -> Result<Arc<Tool>> {
         let (id, version): (String, i64) = row.try_into()?;
-        match known.and_then(|known| known.get(&id)).filter(|tool| tool.version == version) {
+        match known.get(id.as_str()).copied().filter(|tool| tool.version == version) {
             Some(tool) => Ok(tool.clone()),
             None => Ok(Arc::new(Tool::new(Row::get(db, &id)?)?)),
         }

@@ -11,13 +11,17 @@ use serde_json::{Value, json};
 
 use super::access::Admitted;
 use super::record::Record;
+use super::subject::Subject;
 use crate::activity::{Decision, Stage, Verdict};
-use crate::catalog::{OfferedTool, Tool};
+use crate::catalog::{OfferedTool, Tool, View};
 use crate::json::Object;
+use crate::masking::holds_placeholder;
 use crate::sources::{Code, Failure};
 
 const MAX_REPORTED_PROBLEMS: usize = 10;
 const MAX_PROBLEM_BYTES: usize = 500;
+const MASKED_VALUE: &str =
+    "it holds the placeholder of a masked value, which would overwrite the real one; leave it out";
 
 /// The proof that a caller may use a tool, and that these arguments fit it.
 pub(super) struct Validated<'a> {
@@ -26,6 +30,17 @@ pub(super) struct Validated<'a> {
 }
 
 impl<'a> Validated<'a> {
+    pub fn subject(&self) -> Subject<'_> {
+        let OfferedTool { tool, resource, guards, .. } = self.admitted.offered();
+        Subject {
+            caller: self.admitted.caller(),
+            resource,
+            tool: Some(tool),
+            guards,
+            arguments: &self.arguments,
+        }
+    }
+
     pub fn into_parts(self) -> (Admitted<'a, OfferedTool>, Object) {
         (self.admitted, self.arguments)
     }
@@ -40,9 +55,19 @@ struct Problem {
 pub(super) fn validate<'a>(
     admitted: Admitted<'a, OfferedTool>,
     sent: Option<&RawValue>,
+    view: &View,
     record: &mut Record<'_>,
 ) -> Result<Validated<'a>, Failure> {
-    let checked = check(&admitted.offered().tool, sent);
+    let tool = &admitted.offered().tool;
+    let may_write_back = !view.guards.masks.is_empty() && !tool.definition.operation.is_safe();
+    let checked = check(tool, sent).and_then(|arguments| {
+        match arguments.iter().find(|(_, value)| may_write_back && is_masked(value)) {
+            Some((name, _)) => {
+                Err(refuse(vec![Problem { argument: name.clone(), message: MASKED_VALUE.into() }]))
+            }
+            None => Ok(arguments),
+        }
+    });
     record.decide(Decision::new(
         Stage::Validation,
         if checked.is_ok() { Verdict::Allow } else { Verdict::Deny },
@@ -77,6 +102,17 @@ fn check(tool: &Tool, sent: Option<&RawValue>) -> Result<Object, Failure> {
         ));
     }
     Ok(arguments.as_object_mut().map(std::mem::take).unwrap_or_default())
+}
+
+fn is_masked(value: &Value) -> bool {
+    match value {
+        Value::String(text) => holds_placeholder(text),
+        Value::Array(items) => items.iter().any(is_masked),
+        Value::Object(fields) => {
+            fields.iter().any(|(name, field)| holds_placeholder(name) || is_masked(field))
+        }
+        Value::Null | Value::Bool(_) | Value::Number(_) => false,
+    }
 }
 
 fn parse(sent: Option<&RawValue>) -> Result<Object, Failure> {

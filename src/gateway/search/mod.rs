@@ -72,7 +72,8 @@ pub(super) fn listings<'a>() -> impl Iterator<Item = &'a str> {
 #[serde(deny_unknown_fields)]
 struct Search {
     query: String,
-    limit: Option<usize>,
+    /// A number, or as some clients send it, a string that holds one.
+    limit: Option<serde_json::Value>,
 }
 
 #[derive(Deserialize)]
@@ -125,15 +126,15 @@ fn parse<T: DeserializeOwned>(call: ToolCall<'_>) -> Result<T, Failure> {
 fn search(shelf: &Shelf, arguments: &Search) -> Output {
     let tools: Vec<_> = shelf.tools().map(|offered| &*offered.tool).collect();
     let found = ranking::rank(&arguments.query, &tools);
-    let best =
-        found.iter().take(arguments.limit.unwrap_or(DEFAULT_RESULTS).clamp(1, MAX_RESULTS)).map(|tool| {
-            let summary: String = tool.definition.description.chars().take(SUMMARY_CHARS).collect();
-            json!({ "name": tool.name, "description": summary })
-        });
+    let limit = arguments.limit.as_ref().and_then(|limit| limit.to_string().trim_matches('"').parse().ok());
+    let best = found.iter().take(limit.unwrap_or(DEFAULT_RESULTS).clamp(1, MAX_RESULTS)).map(|tool| {
+        let summary: String = tool.definition.description.chars().take(SUMMARY_CHARS).collect();
+        json!({ "name": tool.name, "description": summary })
+    });
     Output::Text(json!({ "tools": best.collect::<Vec<_>>(), "matches": found.len() }).to_string())
 }
 
 fn describe(shelf: &Shelf, arguments: &Describe) -> Result<Output, Failure> {
     let offered = shelf.tool(&arguments.name).ok_or_else(|| unknown_tool(&arguments.name))?;
-    Ok(Output::Text(offered.tool.listing().to_owned()))
+    Ok(Output::Text(offered.listing().to_owned()))
 }

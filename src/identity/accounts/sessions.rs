@@ -66,7 +66,13 @@ pub struct Session {
 
 impl Session {
     pub fn caller(&self) -> Caller {
-        Caller { principal: self.principal.clone(), via: Via::Browser, client_name: None, ip: self.ip }
+        Caller {
+            principal: self.principal.clone(),
+            via: Via::Browser,
+            client_name: None,
+            ip: self.ip,
+            country: None,
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{TokenData, Validation, dangerous};
+use serde_json::Value;
 
 use super::{Issuer, TENANT_AUDIENCE, TrustedIssuer, claims};
 use crate::error::Result;
@@ -15,7 +16,7 @@ use crate::json::Object;
 use crate::outbound::Outbound;
 use crate::time::Timestamp;
 
-const CLOCK_SKEW_SECONDS: u64 = 30;
+const CLOCK_SKEW_SECONDS: f64 = 30.0;
 /// A token is verified again this often, so that it ends soon after its key is withdrawn.
 const RECHECK_AFTER: Duration = Duration::from_secs(5 * 60);
 
@@ -34,9 +35,9 @@ pub(in crate::identity) async fn verify(
     let mut validation = Validation::new(header.alg);
     validation.set_issuer(&[&issuer.entry.issuer]);
     validation.set_audience(&[&issuer.entry.audience]);
-    validation.set_required_spec_claims(&["exp", "iss", "aud", "sub"]);
-    validation.validate_nbf = true;
-    validation.leeway = CLOCK_SKEW_SECONDS;
+    validation.set_required_spec_claims(&["iss", "aud", "sub"]);
+    // Times are checked below: they may have fractions, which the library does not read here.
+    validation.validate_exp = false;
 
     // The keys are all public ones, and each verifies only the algorithms of its own family.
     let keys = issuer.keys.get(&issuer.entry, outbound, header.kid.as_deref()).await?;
@@ -49,9 +50,8 @@ pub(in crate::identity) async fn verify(
                 let principal = claims::principal(directory, &issuer.entry, token, verified.claims)?;
                 return Ok(Bearer::new(Arc::new(principal), issuer.entry.api, expires_at));
             }
-            Err(ErrorKind::ExpiredSignature) => problem = "has expired",
-            Err(ErrorKind::ImmatureSignature) => problem = "is not valid yet",
-            Err(ErrorKind::MissingRequiredClaim(_)) => problem = "lacks one of the claims exp, aud and sub",
+
+            Err(ErrorKind::MissingRequiredClaim(_)) => problem = "lacks one of the claims aud and sub",
             Err(_) => {}
         }
     }
@@ -90,8 +90,16 @@ fn check_is_bearer_access_token(issuer: &Issuer, token: &TokenData<Object>) -> R
 
 /// The allowance for clock skew lets a token in early, and never keeps one past its end.
 fn expiry(claims: &Object) -> Result<Timestamp> {
-    let seconds = claims.get("exp").and_then(|exp| exp.as_f64()).unwrap_or_default();
     let now = Timestamp::now();
-    let left = Duration::try_from_secs_f64(seconds - now.0.timestamp_micros() as f64 / 1e6);
+    let seconds_until = |time: &Value| Some(time.as_f64()? - now.0.timestamp_micros() as f64 / 1e6);
+    if claims
+        .get("nbf")
+        .is_some_and(|start| seconds_until(start).is_none_or(|seconds| seconds > CLOCK_SKEW_SECONDS))
+    {
+        return Err(refused("is not valid yet"));
+    }
+    let left = Duration::try_from_secs_f64(
+        claims.get("exp").and_then(seconds_until).ok_or_else(|| refused("lacks the claim exp"))?,
+    );
     Ok(now + left.map_err(|_| refused("has expired"))?.min(RECHECK_AFTER))
 }

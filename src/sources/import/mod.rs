@@ -60,6 +60,14 @@ impl Importer {
         asked_by: Option<Owner>,
     ) -> Result<ImportReport> {
         author.check_owns(resource)?;
+        if resource.declared
+            && resource.spec.is_some()
+            && (upload.spec_text.is_some() || !upload.files.is_empty())
+        {
+            return Err(Error::Conflict(
+                "The config file names this resource's description, so change it there.".into(),
+            ));
+        }
         let found = self.look(resource, upload, asked_by).await?;
         let resource = resource.clone();
         self.catalog.change(move |db| apply(db, &author, &unchanged(db, &resource)?, found)).await

@@ -35,6 +35,15 @@ impl Importer {
     pub async fn check(&self, resource: &Arc<Resource>, asked_by: Option<Owner>) -> Result<()> {
         let found = self.look(resource, Upload::default(), asked_by).await?;
         let unattended = |action| Activity::unattended(action, Via::System, &resource.tenant);
+        // Most looks find nothing, and those must not count as a change of the catalog.
+        let (looked_at, tools) = (resource.clone(), found.discovery.tools.clone());
+        let is_as_stored = move |db: &Db<'_>| {
+            let has_pending = imports::last(db, &looked_at.id)?.is_some_and(|last| last.has_pending);
+            Ok(!has_pending && Plan::new(db, &looked_at, tools)?.changes().is_empty())
+        };
+        if self.catalog.store().read(is_as_stored).await? {
+            return Ok(());
+        }
         let looked_at = resource.clone();
         match self.catalog.change(move |db| notice(db, &unchanged(db, &looked_at)?, found)).await? {
             Noticed::Nothing => Ok(()),

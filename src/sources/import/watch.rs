@@ -60,6 +60,10 @@ impl Importer {
         for skipped in &report.notes.skipped {
             tracing::warn!("{}: {} is left out. {}", resource.name, skipped.operation, skipped.reason);
         }
+        if !report.notes.warnings.is_empty() {
+            let (name, count, id) = (&resource.name, report.notes.warnings.len(), &resource.id);
+            tracing::info!("{name}: the import gave {count} warnings. See /api/resources/{id}/status");
+        }
         if !report.changes.is_empty() {
             let counts =
                 (report.changes.added.len(), report.changes.changed.len(), report.changes.removed.len());

@@ -93,6 +93,9 @@ impl Peer {
     async fn relay(&self, link: &Link, mut message: Relayed) {
         let Some(outbox) = &self.outbox else { return };
         link.hide_credentials(&mut message.params);
+        for mask in &link.masks {
+            message.params = mask.masker.mask_result(&message.params).text.into_owned();
+        }
         outbox.borrow_mut().push_back(message);
         // The call goes no further until this has been taken, so a slow client slows its server down.
         tokio::task::yield_now().await;

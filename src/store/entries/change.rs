@@ -8,8 +8,9 @@ use crate::json::{self, Object};
 use crate::store::{Db, new_id, tenants};
 use crate::time::Timestamp;
 
+const MAX_ENTRY_BYTES: usize = 1024 * 1024;
 /// Fields of [`Stored`] that a client may send back with a change, to no effect.
-const READ_ONLY_FIELDS: [&str; 5] = ["id", "tenant", "declared", "createdAt", "updatedAt"];
+const READ_ONLY_FIELDS: [&str; 6] = ["id", "tenant", "warnings", "declared", "createdAt", "updatedAt"];
 
 /// An entry as the config file declares it.
 #[derive(Clone, Debug)]
@@ -41,6 +42,9 @@ pub fn update<T: Entry>(db: &Db<'_>, author: &Author, id: &str, mut changes: Obj
     let current = changeable::<T>(db, author, id)?;
     if changes.shift_remove("version").is_some_and(|version| version != current.version) {
         return Err(Error::Conflict(format!("Someone has changed this {} since you read it.", T::NOUN)));
+    }
+    if changes.get("tenant").is_some_and(|tenant| *tenant != *current.tenant) {
+        return Err(Error::field("tenant", format!("One {} cannot move to another tenant.", T::NOUN)));
     }
     changes.retain(|field, _| !READ_ONLY_FIELDS.contains(&field.as_str()));
     let patched = |secrets: Object| -> Result<T> {
@@ -131,6 +135,9 @@ fn save<T: Entry>(
 ) -> Result<Stored<T>> {
     entry.value.settle();
     entry.validate(author)?;
+    if serde_json::to_vec(&(&entry.value, entry.secrets()))?.len() > MAX_ENTRY_BYTES {
+        return Err(Error::TooLarge(format!("One {} has at most {} MiB.", T::NOUN, MAX_ENTRY_BYTES >> 20)));
+    }
     if rows::find::<T>(db, &entry.tenant, entry.name())?.is_some_and(|other| other.id != entry.id) {
         return Err(Error::Conflict(format!("Another {} is already named \"{}\".", T::NOUN, entry.name())));
     }

@@ -1,0 +1,137 @@
+//! Patterns that match nothing, and so guard or offer nothing; and other things that people did not mean.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::guards::Outline;
+use super::{Pattern, Resource, ResourceSpec, Selects, Snapshot, Tool};
+use crate::store::entries::Entry;
+use crate::store::tenants::SHARED;
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Unmatched {
+    /// The entry's id.
+    pub id: String,
+    /// The kind of entry, such as `access rule`.
+    pub kind: &'static str,
+    pub tenant: String,
+    pub name: String,
+    /// The config file declares the entry.
+    pub declared: bool,
+    /// `tools`, `resources`, `methods`, `include` or `exclude`.
+    pub field: &'static str,
+    pub pattern: String,
+}
+
+impl std::fmt::Display for Unmatched {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { kind, tenant, name, field, pattern, .. } = self;
+        let of_tenant = if tenant == crate::store::tenants::DEFAULT {
+            String::new()
+        } else {
+            format!(" of the tenant {tenant}")
+        };
+        let what = match *field {
+            "resources" => "no resources",
+            "methods" => "none of its tools",
+            _ => "no tools",
+        };
+        write!(
+            formatter,
+            "In the {kind} \"{name}\"{of_tenant}, the pattern \"{pattern}\" matches {what}, so it has no effect."
+        )
+    }
+}
+
+/// A tool with every name that patterns may know it by.
+type Named<'a> = (&'a Resource, &'a Tool, Vec<String>);
+
+impl Snapshot {
+    /// Of every entry, or of the one with the id `only`.
+    pub fn unmatched_patterns(&self, only: Option<&str>) -> Vec<Unmatched> {
+        let is_wanted = |id: &str| only.is_none_or(|only| only == id);
+        let tools: Vec<Named<'_>> =
+            self.tools.iter().map(|(resource, tool)| (&**resource, &**tool, tool.names(resource))).collect();
+        let of_selectors = self
+            .outlines()
+            .filter(|entry| is_wanted(entry.id))
+            .flat_map(|entry| self.unmatched_in(entry, &tools));
+        let resources = self.resources.iter().filter(|resource| is_wanted(&resource.id));
+        of_selectors.chain(resources.flat_map(|resource| self.unmatched_choices(resource))).collect()
+    }
+
+    /// Where policies read arguments that their tools may lack. Of every policy, or of the one with the id `only`.
+    pub fn policy_warnings(&self, only: Option<&str>) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for policy in self.guards.policies.iter().filter(|policy| only.is_none_or(|only| only == policy.id)) {
+            let selected = self.tools.iter().filter(|(resource, tool)| {
+                meet(&policy.tenant, resource)
+                    && policy.selector().selects(resource, tool, &tool.names(resource))
+            });
+            warnings.extend(policy.argument_warnings(&selected.map(|(_, tool)| &**tool).collect::<Vec<_>>()));
+        }
+        warnings
+    }
+
+    fn unmatched_in(&self, entry: Outline<'_>, tools: &[Named<'_>]) -> Vec<Unmatched> {
+        let Outline { id, kind, tenant, name, declared, selector } = entry;
+        let tools = || tools.iter().filter(|(resource, ..)| meet(tenant, resource));
+        let names_a_tool = |pattern: &&Pattern| tools().any(|(_, _, names)| pattern.matches_any(names));
+        let names_a_resource = |pattern: &&Pattern| {
+            self.resources.iter().any(|resource| meet(tenant, resource) && pattern.matches_resource(resource))
+        };
+        let of_tools = selector
+            .tools
+            .iter()
+            .filter(|pattern| !names_a_tool(pattern))
+            .map(|pattern| ("tools", pattern.as_str().to_owned()));
+        let of_resources = selector.resources.iter().filter(|pattern| !names_a_resource(pattern));
+        let mut found: Vec<_> =
+            of_tools.chain(of_resources.map(|pattern| ("resources", pattern.as_str().to_owned()))).collect();
+        if found.is_empty()
+            && !selector.methods.is_empty()
+            && !tools().any(|(resource, tool, names)| selector.selects(resource, tool, names))
+        {
+            found.push(("methods", selector.methods.join(", ")));
+        }
+        let describe = |(field, pattern)| Unmatched {
+            id: id.into(),
+            kind,
+            tenant: tenant.into(),
+            name: name.into(),
+            declared,
+            field,
+            pattern,
+        };
+        found.into_iter().map(describe).collect()
+    }
+
+    /// A resource that has not been imported from yet has nothing to compare with.
+    fn unmatched_choices(&self, resource: &Resource) -> Vec<Unmatched> {
+        let own = self.tools.iter().chain(&self.left_out).filter(|(owner, _)| owner.id == resource.id);
+        let names: Vec<_> =
+            own.map(|(_, tool)| resource.operation_names(&tool.definition, &tool.imported_name)).collect();
+        let choices = [("include", &resource.include), ("exclude", &resource.exclude)];
+        let patterns = choices
+            .into_iter()
+            .flat_map(|(field, patterns)| patterns.iter().map(move |pattern| (field, pattern)));
+        let unmatched = patterns.filter(|(_, pattern)| {
+            !names.is_empty() && !names.iter().any(|names| pattern.matches_any(names))
+        });
+        let describe = |(field, pattern): (&'static str, &Pattern)| Unmatched {
+            id: resource.id.clone(),
+            kind: ResourceSpec::NOUN,
+            tenant: resource.tenant.clone(),
+            name: resource.name.clone(),
+            declared: resource.declared,
+            field,
+            pattern: pattern.as_str().to_owned(),
+        };
+        unmatched.map(describe).collect()
+    }
+}
+
+/// Whether an entry of `tenant` can ever apply to `resource`.
+fn meet(tenant: &str, resource: &Resource) -> bool {
+    tenant == SHARED || resource.tenant == tenant || resource.tenant == SHARED
+}

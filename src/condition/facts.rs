@@ -1,0 +1,153 @@
+//! The variables of a condition. Each is made only when a condition asks for it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::net::{IpAddr, Ipv4Addr};
+use std::sync::OnceLock;
+
+use cel::common::types::{
+    CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString, CelTimestamp, CelUInt,
+};
+use cel::common::value::{CowVal, Val};
+use cel::context::VariableResolver;
+use serde_json::Value;
+
+use crate::json::Object;
+use crate::time::Timestamp;
+
+/// `user`, `tenant`, `client` and `tool` are names by themselves, so that `user == "dana"` means what it seems to.
+pub(super) const VARIABLES: [&str; 23] = [
+    "args",
+    "claims",
+    "now",
+    "agent",
+    "user",
+    "user.id",
+    "user.name",
+    "user.roles",
+    "tenant",
+    "tenant.name",
+    "client",
+    "client.id",
+    "client.name",
+    "tool",
+    "tool.name",
+    "tool.imported_name",
+    "tool.method",
+    "tool.read_only",
+    "tool.resource",
+    "tool.labels",
+    "request.ip",
+    "request.country",
+    "request.via",
+];
+
+/// A fact that is None is not known, and a condition that needs it cannot be evaluated.
+pub struct Facts<'a> {
+    pub args: &'a Object,
+    pub claims: Option<&'a Object>,
+    pub user_id: &'a str,
+    pub user_name: &'a str,
+    pub roles: &'a BTreeSet<String>,
+    pub tenant: &'a str,
+    pub client_id: Option<&'a str>,
+    pub client_name: &'a str,
+    pub tool: ToolFacts<'a>,
+    pub ip: Option<IpAddr>,
+    pub country: Option<&'a str>,
+    pub via: &'a str,
+    pub now: Timestamp,
+    /// `args` and `claims` as CEL values.
+    pub converted: [OnceLock<Box<dyn Val>>; 2],
+}
+
+/// For a prompt or a resource, the tool's own facts are empty.
+#[derive(Default)]
+pub struct ToolFacts<'a> {
+    pub name: &'a str,
+    pub imported_name: &'a str,
+    pub method: Option<http::Method>,
+    pub read_only: bool,
+    pub resource: &'a str,
+    pub labels: &'a [String],
+}
+
+impl Facts<'_> {
+    /// Gives `try_on` the facts of a call with no arguments and no claims.
+    pub(super) fn sample<T>(try_on: impl for<'a> FnOnce(&'a Facts<'a>) -> T) -> T {
+        let (nothing, roles) = (Object::new(), BTreeSet::new());
+        try_on(&Facts {
+            args: &nothing,
+            claims: Some(&nothing),
+            user_id: "id",
+            user_name: "name@example.com",
+            roles: &roles,
+            tenant: "default",
+            client_id: Some(""),
+            client_name: "",
+            tool: ToolFacts::default(),
+            ip: Some(Ipv4Addr::LOCALHOST.into()),
+            country: Some(""),
+            via: "mcp",
+            now: Timestamp::now(),
+            converted: Default::default(),
+        })
+    }
+}
+
+impl VariableResolver for Facts<'_> {
+    fn resolve<'b>(&'b self, variable: &str) -> Option<CowVal<'b, 'b>> {
+        let text = |text: &'b str| CowVal::owned(CelString::from(text));
+        let object = |slot: usize, fields: &Object| {
+            CowVal::Borrowed(&**self.converted[slot].get_or_init(|| map(fields)))
+        };
+        Some(match variable {
+            "args" => object(0, self.args),
+            "claims" => object(1, self.claims?),
+            "now" => CowVal::owned(CelTimestamp::from(self.now.0.fixed_offset())),
+            // No call comes through an agent but a workflow's.
+            "agent" => text(""),
+            "user" | "user.name" => text(self.user_name),
+            "user.id" => text(self.user_id),
+            "user.roles" => names(self.roles),
+            "tenant" | "tenant.name" => text(self.tenant),
+            "client" | "client.id" => text(self.client_id?),
+            "client.name" => text(self.client_name),
+            "tool" | "tool.name" => text(self.tool.name),
+            "tool.imported_name" => text(self.tool.imported_name),
+            "tool.method" => text(self.tool.method.as_ref().map_or("", |method| method.as_str())),
+            "tool.read_only" => CowVal::owned(CelBool::from(self.tool.read_only)),
+            "tool.resource" => text(self.tool.resource),
+            "tool.labels" => names(self.tool.labels),
+            "request.ip" => CowVal::owned(CelString::from(self.ip?.to_string())),
+            "request.country" => text(self.country?),
+            "request.via" => text(self.via),
+            _ => return None,
+        })
+    }
+}
+
+fn names<'b>(names: impl IntoIterator<Item = &'b String>) -> CowVal<'b, 'b> {
+    let items = names.into_iter().map(|name| Box::new(CelString::from(name.as_str())) as Box<dyn Val>);
+    CowVal::owned(CelList::from(items.collect::<Vec<_>>()))
+}
+
+fn map(fields: &Object) -> Box<dyn Val> {
+    let entries = fields.iter().map(|(name, value)| (CelMapKey::from(name.clone()), convert(value)));
+    Box::new(CelMap::from(entries.collect::<HashMap<_, _>>()))
+}
+
+fn convert(value: &Value) -> Box<dyn Val> {
+    match value {
+        Value::Null => Box::new(CelNull),
+        Value::Bool(value) => Box::new(CelBool::from(*value)),
+        Value::Number(number) => match (number.as_i64(), number.as_u64()) {
+            (Some(whole), _) => Box::new(CelInt::from(whole)),
+            (_, Some(large)) => Box::new(CelUInt::from(large)),
+            // Unlike `as_f64`, this makes a number that is out of range an infinity, which compares rightly.
+            _ => Box::new(CelDouble::from(number.as_str().parse().unwrap_or(f64::NAN))),
+        },
+        Value::String(text) => Box::new(CelString::from(text.clone())),
+        Value::Array(items) => Box::new(CelList::from(items.iter().map(convert).collect::<Vec<_>>())),
+        Value::Object(fields) => map(fields),
+    }
+}

@@ -1,0 +1,110 @@
+//! Conditions on a call, written in CEL.
+
+mod facts;
+mod references;
+
+use std::borrow::Cow;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use cel::{Context, Env, ExecutionError, Program, RuntimeOptions, Value};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
+
+pub use self::facts::{Facts, ToolFacts};
+pub use self::references::References;
+use crate::error::{Error, Result};
+
+const MAX_BYTES: usize = 4096;
+/// Of all the loops of one evaluation together, since callers choose how long the lists are.
+const MAX_ITERATIONS: u64 = 100_000;
+
+static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
+    let mut env = Env::stdlib();
+    env.set_options(RuntimeOptions::default().with_max_iterations(MAX_ITERATIONS));
+    cel::extensions::strings(&mut env)
+        .and_then(|()| cel::extensions::network(&mut env))
+        .expect("the libraries do not clash");
+    Arc::new(env)
+});
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Condition {
+    text: String,
+    #[serde(skip)]
+    program: Arc<OnceLock<Result<Program, String>>>,
+}
+
+impl Condition {
+    fn program(&self) -> Result<&Program, String> {
+        let compile = || {
+            references::check_size(&self.text, MAX_BYTES)?;
+            ENV.compile(&self.text).map_err(|errors| errors.to_string())
+        };
+        self.program.get_or_init(compile).as_ref().map_err(String::clone)
+    }
+
+    pub fn references(&self) -> References {
+        self.program().map(|program| References::of(program.expression())).unwrap_or_default()
+    }
+
+    /// Finds what would make it fail on every call.
+    pub fn validate(&self) -> Result<()> {
+        let invalid =
+            |problem: String| Error::field("when", format!("The condition is not usable. {problem}"));
+        let program = self.program().map_err(invalid)?;
+        self.references().check(&ENV).map_err(invalid)?;
+        match Facts::sample(|facts| program.execute(&Scope::new(facts).0)) {
+            Ok(Value::Bool(_)) => Ok(()),
+            Ok(_) => Err(invalid("It must come out as true or false.".into())),
+            Err(error @ (ExecutionError::NoSuchOverload(_) | ExecutionError::FunctionError { .. })) => {
+                Err(invalid(format!("{error}.")))
+            }
+            // The sample has no arguments and no claims.
+            Err(_) => Ok(()),
+        }
+    }
+
+    /// The error says why it cannot be evaluated, and quotes no value.
+    pub fn evaluate(&self, scope: &Scope<'_>) -> Result<bool, String> {
+        match self.program()?.execute(&scope.0) {
+            Ok(Value::Bool(holds)) => Ok(holds),
+            Ok(_) => Err("it is neither true nor false".into()),
+            Err(ExecutionError::NoSuchKey(key)) if self.text.contains(key.as_str()) => {
+                Err(format!("`{key}` is missing"))
+            }
+            Err(ExecutionError::UndeclaredReference(name)) => {
+                Err(format!("that part of `{name}` is not known for this call"))
+            }
+            Err(
+                error @ (ExecutionError::NoSuchOverload(_) | ExecutionError::IterationBudgetExceeded { .. }),
+            ) => Err(error.to_string()),
+            Err(_) => Err("a value is missing, or is not of the kind that it expects".into()),
+        }
+    }
+}
+
+/// The facts of one call, ready for any number of conditions.
+pub struct Scope<'a>(Context<'a, 'a>);
+
+impl<'a> Scope<'a> {
+    pub fn new(facts: &'a Facts<'a>) -> Self {
+        let mut context = Context::with_env(ENV.clone());
+        context.set_variable_resolver(facts);
+        Self(context)
+    }
+}
+
+impl JsonSchema for Condition {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        "Condition".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        String::json_schema(generator)
+    }
+}

@@ -1,0 +1,111 @@
+//! The stages before forwarding. This is the only place where permits are made.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::access::{self, Admitted, Denial};
+use super::arguments::{self, Validated};
+use super::pipeline::unknown_tool;
+use super::policies::Progress;
+use super::record::Record;
+use super::subject::Subject;
+use super::{Gateway, Permit, Shelf, masking};
+use crate::catalog::{OfferedResource, Policy};
+use crate::json::Object;
+use crate::sources::{Code, Failure};
+use crate::store::entries::Stored;
+
+/// The proof that policies and hooks have nothing against a request.
+pub(super) struct Cleared<T>(T);
+
+impl<T> Cleared<T> {
+    pub fn into_inner(self) -> T {
+        self.0
+    }
+}
+
+pub(super) enum Clearance<'a> {
+    Cleared(Permit<'a>),
+    Held(Held<'a>),
+}
+
+/// A call that has passed everything but these approval policies.
+pub(super) struct Held<'a> {
+    validated: Validated<'a>,
+    pub policies: Vec<Arc<Stored<Policy>>>,
+    pub progress: Progress,
+}
+
+impl Held<'_> {
+    pub fn subject(&self) -> Subject<'_> {
+        self.validated.subject()
+    }
+}
+
+impl Gateway {
+    pub(super) async fn clear<'a>(
+        &self,
+        shelf: &'a Shelf,
+        name: &str,
+        arguments: Option<&RawValue>,
+        mut progress: Progress,
+        record: &mut Record<'_>,
+    ) -> Result<Clearance<'a>, Failure> {
+        let offered = shelf.view().tool(name).inspect(|offered| record.set_tool(offered));
+        let admission = offered
+            .ok_or(Denial::Unknown)
+            .and_then(|offered| access::admit_to_tool(&shelf.caller, shelf.toolset(), offered));
+        let admitted = admission.map_err(|denial| {
+            record.decide(denial.decision());
+            unknown_tool(name)
+        })?;
+        record.decide(access::allowed(&admitted.offered().guards));
+        let mut validated = arguments::validate(admitted, arguments, shelf.view(), record)?;
+        loop {
+            let subject = validated.subject();
+            let policies = self.judge(subject, &mut progress, record)?;
+            if !policies.is_empty() {
+                return Ok(Clearance::Held(Held { validated, policies, progress }));
+            }
+            if subject.guards.hooks.is_empty() || std::mem::replace(&mut progress.hooks_have_run, true) {
+                break;
+            }
+            let Some(changed) = Box::pin(self.hooks.on_call(&subject, record)).await? else { break };
+            let changed = serde_json::value::to_raw_value(&changed).map_err(crate::error::Error::from)?;
+            validated = arguments::validate(validated.into_parts().0, Some(&changed), shelf.view(), record)?;
+        }
+        let masks = masking::applying(validated.subject());
+        Ok(Clearance::Cleared(Permit::to_call(Cleared(validated), masks)))
+    }
+
+    /// For a prompt or a resource. Its `arguments` are those of a prompt, and no hook changes them.
+    pub(super) async fn clear_relay<'a>(
+        &self,
+        server: Admitted<'a, OfferedResource>,
+        method: &'static str,
+        params: Object,
+        record: &mut Record<'_>,
+    ) -> Result<Permit<'a>, Failure> {
+        let (OfferedResource { resource, guards }, nothing) = (server.offered(), Object::new());
+        record.decide(access::allowed(guards));
+        let arguments = params.get("arguments").and_then(Value::as_object).unwrap_or(&nothing);
+        let subject = Subject { caller: server.caller(), resource, tool: None, guards, arguments };
+        // Like a list of tools, a list of prompts or resources depends on access alone.
+        if crate::sources::mcp::Listing::of(method).is_none() {
+            if let Some(policy) = self.judge(subject, &mut Progress::default(), record)?.first() {
+                let message = format!(
+                    "The policy \"{}\" asks for an approval, which only a tool call can get.",
+                    policy.name
+                );
+                return Err(Failure::new(Code::Denied, message));
+            }
+            if !guards.hooks.is_empty() {
+                Box::pin(self.hooks.on_call(&subject, record)).await?;
+            }
+        }
+        let masks = masking::applying(subject);
+        Ok(Permit::to_relay(Cleared(server), method, params, masks))
+    }
+}
