@@ -1,6 +1,6 @@
 //! The snapshot of users, roles, tokens and issuers that authentication reads.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::issuers::TrustedIssuer;
@@ -20,6 +20,8 @@ pub struct Directory {
     roles: HashMap<(String, String), Role>,
     /// Of the users who are not disabled, by id.
     principals: HashMap<String, Arc<Principal>>,
+    /// The ids that disabled users would have with an access token from their identity provider.
+    pub(super) disabled_outside: HashSet<String>,
     own_tokens: HashMap<Digest, Bearer>,
     /// Signed tokens that have been verified. They go with this snapshot, so a change reaches them all.
     verified_tokens: quick_cache::sync::Cache<Digest, Bearer>,
@@ -88,6 +90,7 @@ impl Load for Directory {
         let mut directory = Self {
             roles: roles.map(|role| ((role.tenant, role.value.name.clone()), role.value)).collect(),
             principals: HashMap::new(),
+            disabled_outside: users::disabled_outside_ids(db)?,
             own_tokens: HashMap::new(),
             oauth: Standing::load(db)?,
             verified_tokens: quick_cache::sync::Cache::new(MAX_REMEMBERED_TOKENS),

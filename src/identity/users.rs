@@ -1,6 +1,6 @@
 //! Toolgate's own users, both people and service accounts, and the roles that they hold.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use rusqlite::{Params, Row};
 use schemars::JsonSchema;
@@ -61,6 +61,22 @@ pub fn get(db: &Db<'_>, id: &str) -> Result<User> {
 /// Names match in any letter case.
 pub fn find(db: &Db<'_>, tenant: &str, name: &str) -> Result<Option<User>> {
     Ok(select(db, "tenant = ? AND name = ?", [tenant, name])?.pop())
+}
+
+/// The id of someone who comes with an outside token. The tenant is part of it, since one tenant's admin can set
+/// up an issuer of the same name as another's.
+pub(super) fn outside_id(issuer: &str, subject: &str, tenant: &str) -> String {
+    format!("{issuer}#{subject}#{tenant}")
+}
+
+pub(super) fn disabled_outside_ids(db: &Db<'_>) -> Result<HashSet<String>> {
+    let mut statement =
+        db.prepare_cached("SELECT issuer, subject, tenant FROM users WHERE disabled AND issuer IS NOT NULL")?;
+    let from_row = |row: &Row<'_>| {
+        let (issuer, subject, tenant): (String, String, String) = row.try_into()?;
+        Ok(outside_id(&issuer, &subject, &tenant))
+    };
+    statement.query_and_then([], from_row)?.collect()
 }
 
 pub(super) fn select(db: &Db<'_>, condition: &str, params: impl Params) -> Result<Vec<User>> {

@@ -38,9 +38,12 @@ pub(super) async fn read<T: DeserializeOwned>(
     request: &HttpRequest,
     payload: web::Payload,
 ) -> error::Result<T> {
-    let body = read_body(request, payload, MAX_FORM_BYTES).await?;
-    csrf.check(&parse::<Guarded>(&body)?.csrf)?;
-    parse(&body)
+    checked(csrf, &read_body(request, payload, MAX_FORM_BYTES).await?)
+}
+
+pub(super) fn checked<T: DeserializeOwned>(csrf: &Csrf, fields: &[u8]) -> error::Result<T> {
+    csrf.check(&parse::<Guarded>(fields)?.csrf)?;
+    parse(fields)
 }
 
 pub(super) fn query<T: DeserializeOwned>(request: &HttpRequest) -> error::Result<T> {

@@ -27,7 +27,7 @@ async fn page(app: &App, visitor: &Visitor<'_>, secret: &Secret, name: &str) -> 
     let link = app.accounts.link(secret.clone()).await?;
     let providers = match link.purpose {
         Purpose::Invitation => {
-            provider::buttons(app, &link.tenant, &[("invitation", secret.expose())]).await?
+            provider::buttons(app, visitor, &link.tenant, &[("invitation", secret.expose())]).await?
         }
         Purpose::Setup | Purpose::Recovery => Vec::new(),
     };

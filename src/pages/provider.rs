@@ -25,9 +25,17 @@ pub(super) struct Button {
 }
 
 /// `intent` holds the fields of an [`Intent`](crate::identity::federation::Intent). Empty ones are left out.
-pub(super) async fn buttons(app: &App, tenant: &str, intent: &[(&str, &str)]) -> Result<Vec<Button>> {
+pub(super) async fn buttons(
+    app: &App,
+    visitor: &Visitor<'_>,
+    tenant: &str,
+    intent: &[(&str, &str)],
+) -> Result<Vec<Button>> {
     let given = intent.iter().filter(|(_, value)| !value.is_empty());
-    let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
+    let query = form_urlencoded::Serializer::new(String::new())
+        .append_pair("csrf", visitor.csrf.token())
+        .extend_pairs(given)
+        .finish();
     let buttons = app.federation.providers(tenant).await?.into_iter().map(|provider| Button {
         href: format!("{START_PATH}/{}?{query}", provider.id),
         label: provider.value.label.unwrap_or(provider.value.name),
@@ -38,10 +46,11 @@ pub(super) async fn buttons(app: &App, tenant: &str, intent: &[(&str, &str)]) ->
 async fn start(app: AppData, request: HttpRequest, id: web::Path<String>) -> Result {
     let (visitor, site) = (Visitor::of(&app, &request), app.site.url_for(&request));
     let arrival = Arrival { browser: &visitor.cookie, site: &site, ip: visitor.ip };
+    // Otherwise any site could have a browser signed in at a provider of the site's choosing.
+    let intent = form::checked(&visitor.csrf, request.query_string().as_bytes())?;
     let again = browser::session(&app, &request).await?.is_some();
-    let url =
-        app.federation.begin(&app.accounts, &arrival, id.into_inner(), form::query(&request)?, again).await?;
-    visitor.remember(redirect(url.as_str()))
+    let url = app.federation.begin(&app.accounts, &arrival, id.into_inner(), intent, again).await?;
+    Ok(redirect(url.as_str()))
 }
 
 async fn callback(app: AppData, request: HttpRequest) -> Result {

@@ -68,7 +68,7 @@ async fn password_page(
     let values = json!({
         "csrf": visitor.csrf.token(),
         "again": session.is_some(),
-        "providers": provider::buttons(app, fields.tenant(), &intent).await?,
+        "providers": provider::buttons(app, visitor, fields.tenant(), &intent).await?,
         "hasTenants": app.store.read(tenants::any_besides_default).await?,
         "fields": fields,
     });

@@ -28,11 +28,7 @@ impl<'a> Visitor<'a> {
 
     /// A sign-in may end at an MCP client that already has the user's consent, so its forms may leave.
     pub fn show(&self, page: Page) -> Result {
-        self.remember(page.forms_may_leave().respond())
-    }
-
-    pub fn remember(&self, response: HttpResponse) -> Result {
-        with_cookie(response, &VISITOR.set(&self.app.site, &self.cookie))
+        with_cookie(page.forms_may_leave().respond(), &VISITOR.set(&self.app.site, &self.cookie))
     }
 
     pub async fn sign_in(&self, who: Authenticated, next: &str) -> Result {

@@ -99,10 +99,8 @@ impl Federation {
         accounts.throttle.provider(arrival.ip)?;
         let provider = self.provider(provider_id.clone()).await?;
         let attempt = Attempt::new(format!("{}{}", arrival.site, provider.callback_path()), fresh);
-        let (party, state) = (
-            RelyingParty { provider: &provider, outbound: &self.outbound, attempt: &attempt },
-            Secret::random(),
-        );
+        let party = RelyingParty { provider: &provider, outbound: &self.outbound, attempt: &attempt };
+        let state = Secret::random();
         let url = party
             .authorization_url(&state, intent.acr.clone())
             .await

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::identity::bearer::refused;
 use crate::identity::claims::{self, names, words};
 use crate::identity::oauth::Scope;
-use crate::identity::{Directory, Principal};
+use crate::identity::{Directory, Principal, users};
 use crate::json::Object;
 use crate::store::Secret;
 use crate::store::entries::Stored;
@@ -23,14 +23,17 @@ pub(super) fn principal(
     let subject = text("sub").ok_or_else(|| refused("names nobody"))?;
     let tenant = claims::tenant(&issuer.tenant, &claims, &issuer.claims.tenant);
     let tenant = tenant.ok_or_else(|| refused("must name its tenant, which cannot be the default one"))?;
+    let id = users::outside_id(&issuer.issuer, subject, tenant);
+    if directory.disabled_outside.contains(&id) {
+        return Err(refused("belongs to a user who is disabled"));
+    }
     let claimed_roles = names(&claims, &issuer.claims.roles);
     let mut own_roles = issuer.role_map.apply(&claimed_roles);
     own_roles.extend(issuer.default_roles.iter().cloned());
     let mut grants = directory.grants(tenant, &own_roles);
     grants.scopes.extend(words(&claims, &issuer.claims.scope));
     Ok(Principal {
-        // The tenant is part of it, since one tenant's admin can set up an issuer of the same name as another's.
-        id: format!("{}#{subject}#{tenant}", issuer.issuer),
+        id,
         name: text(&issuer.claims.name).unwrap_or(subject).to_owned(),
         tenant: tenant.to_owned(),
         roles: &claimed_roles | &own_roles,

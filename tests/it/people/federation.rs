@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::keys::{Key, now, with};
-use super::{api_in, complaint, find, me, text, user_path};
+use super::{api_in, complaint, find, mcp_status, me, text, user_path};
 use crate::support::{Answer, Browser, Reply, Setup, Toolgate, Upstream};
 
 const BUTTON: &str = r#"href="(/sign-in/with/[^"]+)""#;
@@ -183,6 +183,7 @@ async fn the_answer_counts_once_in_the_browser_that_asked_at_that_providers_addr
     let callback = provider.approve(&asked, &staff);
 
     victim.get("/sign-in").await;
+    assert_eq!(victim.get(&find(&browser.get("/sign-in").await, BUTTON)).await.status, 403);
     assert!(complaint(&victim.get(&callback).await, 404).contains("another browser"));
     assert_eq!(browser.get(&callback).await.location(), "/somewhere");
     let exchange = provider.server.last();
@@ -291,4 +292,25 @@ fn a_provider_that_would_not_work_as_meant_is_a_config_error() {
         let error = Setup::new(&config).run(&["check"]).stderr;
         assert!(error.contains(advice) && error.contains(", line "), "{error}");
     }
+}
+
+#[tokio::test]
+async fn disabling_a_user_also_stops_the_access_tokens_of_their_provider() {
+    let (provider, toolgate) = Provider::start(BY_GROUP).await;
+    let (admin, issuer) = (toolgate.admin(), &provider.server.url);
+    admin
+        .post("/api/issuers", json!({ "issuer": issuer, "audience": "mcp", "defaultRoles": ["member"] }))
+        .await
+        .ok();
+    let ada = provider.who(&toolgate, json!({ "sub": "1", "roles": ["staff"] })).await;
+    let tokens = ["1", "2"].map(|sub| {
+        provider.key.sign(&json!({ "iss": issuer, "aud": "mcp", "sub": sub, "exp": now() + 600 }))
+    });
+    let statuses =
+        async || [mcp_status(&toolgate, &tokens[0]).await, mcp_status(&toolgate, &tokens[1]).await];
+    assert_eq!(statuses().await, [200, 200]);
+
+    admin.put(&format!("/api/users/{}", text(&ada["id"])), json!({ "disabled": true })).await.ok();
+
+    assert_eq!(statuses().await, [401, 200]);
 }

@@ -168,7 +168,8 @@ async fn every_route_refuses_a_stranger_a_user_without_roles_and_another_tenants
             );
             for id in ids.iter().filter(|_| operation.takes_id()) {
                 let answer = operation.send(api, id).await;
-                assert!(answer.status >= 400, "{name} of {id} as {who}: {}", answer.text);
+                // A 400 would mean that the request was never read, and so that nothing was tried.
+                assert!([403, 404].contains(&answer.status), "{name} of {id} as {who}: {}", answer.text);
                 assert_eq!(
                     answer.text.replace(id, ""),
                     baseline.text.replace(NO_SUCH_ID, "").replace(id, ""),
