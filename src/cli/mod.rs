@@ -8,6 +8,7 @@ mod recover;
 mod serve;
 mod storage;
 mod token;
+mod user;
 
 use std::io::{ErrorKind, IsTerminal};
 use std::process::ExitCode;
@@ -25,7 +26,7 @@ enum Command {
     Demo(demo::Demo),
     /// Print a new token, creating the user, tenant and roles if need be
     Token(token::Token),
-    /// Print a link at which a user sets a new password, creating the user if need be
+    /// Print a link at which a user sets a new password, enabling them if need be
     Recover(recover::Recover),
     /// Show the tools that an OpenAPI or GraphQL description yields
     Inspect(inspect::Inspect),

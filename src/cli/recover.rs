@@ -5,28 +5,22 @@ use std::io::Write;
 use serde_json::json;
 
 use super::storage::Storage;
+use super::user::UserFlags;
 use crate::activity::{Activities, Activity, ActivitySettings, Via};
 use crate::config::Config;
 use crate::error::Error;
 use crate::identity::accounts::links::{Link, Purpose};
 use crate::identity::users::UserKind;
 use crate::identity::{Directory, users};
-use crate::store::{Cached, Db, Store, tenants};
+use crate::store::{Cached, Db, Store};
 use crate::web::Site;
 
 #[derive(clap::Args)]
 pub(super) struct Recover {
     #[command(flatten)]
     storage: Storage,
-    /// Whose account it is; a disabled one is enabled again
-    #[arg(long, value_name = "NAME")]
-    user: String,
-    /// A role to give the user, such as admin; may be repeated
-    #[arg(long = "role", value_name = "ROLE")]
-    roles: Vec<String>,
-    /// The user's tenant
-    #[arg(long, default_value = tenants::DEFAULT)]
-    tenant: String,
+    #[command(flatten)]
+    user: UserFlags,
     /// The server's address, for the link [default: the config's public_url or listen]
     #[arg(long)]
     url: Option<url::Url>,
@@ -34,7 +28,7 @@ pub(super) struct Recover {
 
 impl Recover {
     pub async fn run(self) -> anyhow::Result<()> {
-        let Self { storage, user, roles, tenant, url } = self;
+        let Self { storage, user: UserFlags { user, roles, tenant }, url } = self;
         let settings =
             storage.config.as_deref().map(|path| Config::read_settings(path, &["listen", "public_url"]));
         let mut settings = settings.transpose()?.unwrap_or_default();

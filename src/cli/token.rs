@@ -5,24 +5,18 @@ use std::io::Write;
 use serde_json::json;
 
 use super::storage::Storage;
+use super::user::UserFlags;
 use crate::activity::{Activities, Activity, ActivitySettings, Via};
 use crate::identity::tokens::NewToken;
 use crate::identity::{Directory, Permission, tokens, users};
-use crate::store::{Cached, Store, tenants};
+use crate::store::{Cached, Store};
 
 #[derive(clap::Args)]
 pub(super) struct Token {
     #[command(flatten)]
     storage: Storage,
-    /// Whose token it is
-    #[arg(long, value_name = "NAME")]
-    user: String,
-    /// A role to give the user, such as member or admin; may be repeated
-    #[arg(long = "role", value_name = "ROLE")]
-    roles: Vec<String>,
-    /// The user's tenant
-    #[arg(long, default_value = tenants::DEFAULT)]
-    tenant: String,
+    #[command(flatten)]
+    user: UserFlags,
     /// Make it good for the REST API as well as for /mcp
     #[arg(long)]
     api: bool,
@@ -33,7 +27,7 @@ pub(super) struct Token {
 
 impl Token {
     pub async fn run(self) -> anyhow::Result<()> {
-        let Self { storage, user, roles, tenant, api, days } = self;
+        let Self { storage, user: UserFlags { user, roles, tenant }, api, days } = self;
         let dir = storage.open()?;
         let directory = Cached::<Directory>::new(&Store::open(&dir)?)?;
         let activities = Activities::open(&dir, ActivitySettings::default())?;
