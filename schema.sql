@@ -234,6 +234,39 @@ WHEN new.kind = 'oauth client' AND new.deleted_at IS NOT NULL BEGIN
     DELETE FROM oauth_consents WHERE client_id = new.name;
 END;
 
+-- What waits for people's yes or no, and what came of it.
+CREATE TABLE approvals (
+    id        TEXT PRIMARY KEY,
+    tenant    TEXT NOT NULL,
+    requester TEXT NOT NULL, -- a principal's id
+    state     TEXT NOT NULL,
+    digest    BLOB UNIQUE,   -- of the caller, tool and arguments; null once the outcome is collected
+    due_at    INTEGER,       -- its next reminder, timeout or clean-up
+    request   TEXT NOT NULL  -- JSON: its kind, its flows, and who has decided
+) STRICT;
+
+CREATE INDEX approvals_by_state ON approvals (state, tenant, id);
+CREATE INDEX approvals_by_due_time ON approvals (due_at);
+
+CREATE TABLE approval_contents (
+    approval_id TEXT NOT NULL REFERENCES approvals (id) ON DELETE CASCADE,
+    part        TEXT NOT NULL CHECK (part IN ('subject', 'answer')),
+    sealed      BLOB NOT NULL, -- the call with its arguments, or its masked result
+    PRIMARY KEY (approval_id, part)
+) STRICT;
+
+-- Notices that have yet to be delivered.
+CREATE TABLE outbox (
+    id       TEXT PRIMARY KEY,
+    topic    TEXT NOT NULL, -- the id of what it is about
+    failures INTEGER NOT NULL,
+    due_at   INTEGER NOT NULL,
+    sealed   BLOB NOT NULL  -- the recipient and the notice
+) STRICT;
+
+CREATE INDEX outbox_by_topic ON outbox (topic);
+CREATE INDEX outbox_by_due_time ON outbox (due_at);
+
 -- database: activities.db
 
 -- What searches filter on. The rows are narrow so that a scan of a million stays quick.

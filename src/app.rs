@@ -10,11 +10,13 @@ use crate::catalog::Catalog;
 use crate::config::Settings;
 use crate::error::Result;
 use crate::gateway::Gateway;
+use crate::gateway::approvals::Approvals;
 use crate::identity::Identity;
 use crate::identity::accounts::Accounts;
 use crate::identity::federation::Federation;
 use crate::identity::oauth::AuthorizationServer;
 use crate::mcp::Clients;
+use crate::notifications::Outbox;
 use crate::outbound::Outbound;
 use crate::sources::Sources;
 use crate::sources::credentials::Credentials;
@@ -50,6 +52,10 @@ impl App {
         let identity = Identity::new(&store, outbound.clone())?;
         let credentials = Credentials::new(store.clone(), identity.clone(), outbound.clone(), site.url());
         let sources = Arc::new(Sources::new(outbound.clone(), Some(credentials.clone())));
+        let outbox = Outbox::new(store.clone(), outbound.clone(), settings.smtp.clone());
+        let stopping = CancellationToken::new();
+        let approvals =
+            Approvals::new(catalog.clone(), identity.directory.clone(), outbox, site.url(), stopping.clone());
         Ok(Arc::new(Self {
             oauth: AuthorizationServer::new(site.url(), &settings.oauth, &identity, &activities),
             accounts: Accounts::new(identity.directory.clone(), activities.clone()),
@@ -57,14 +63,20 @@ impl App {
             identity,
             credentials,
             importer: Importer::new(catalog.clone(), sources.clone(), activities.clone()),
-            gateway: Gateway::new(catalog.clone(), sources.clone(), activities.clone(), site.url()),
+            gateway: Gateway::new(
+                catalog.clone(),
+                sources.clone(),
+                activities.clone(),
+                approvals,
+                site.url(),
+            ),
             mcp_clients: Clients::new(store.sealer()),
             store,
             catalog,
             activities,
             sources,
             site,
-            stopping: CancellationToken::new(),
+            stopping,
         }))
     }
 }

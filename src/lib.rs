@@ -18,6 +18,7 @@ pub mod identity;
 pub mod json;
 pub mod masking;
 pub mod mcp;
+pub mod notifications;
 pub mod oauth;
 pub mod outbound;
 pub mod pages;

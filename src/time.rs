@@ -14,6 +14,11 @@ impl Timestamp {
     pub fn now() -> Self {
         Self(chrono::SubsecRound::trunc_subsecs(Utc::now(), 6))
     }
+
+    /// Zero once it has passed.
+    pub fn time_left(self) -> std::time::Duration {
+        (self.0 - Utc::now()).to_std().unwrap_or_default()
+    }
 }
 
 impl std::ops::Add<std::time::Duration> for Timestamp {

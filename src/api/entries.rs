@@ -8,7 +8,7 @@ use super::input::{New, Patch};
 use super::paging::{List, Paged};
 use super::route::{Access, Context, Route};
 use crate::app::App;
-use crate::catalog::{AccessRule, Hook, MaskingRule, Policy, ResourceSpec, Snapshot, Toolset};
+use crate::catalog::{AccessRule, ApprovalFlow, Hook, MaskingRule, Policy, ResourceSpec, Snapshot, Toolset};
 use crate::error::{Error, Result};
 use crate::identity::{Permission, Principal};
 use crate::sources::platform::Exposure;
@@ -43,7 +43,7 @@ macro_rules! in_catalog {
     )*};
 }
 
-in_catalog!(ResourceSpec, AccessRule, Toolset, Policy, Hook, MaskingRule);
+in_catalog!(ResourceSpec, ApprovalFlow, AccessRule, Toolset, Policy, Hook, MaskingRule);
 
 /// `changes` are the permissions to create, update and delete; `exposure` applies to those three.
 pub(super) fn routes<T: Served>(

@@ -2,6 +2,7 @@
 
 mod account;
 mod activities;
+mod approvals;
 mod change;
 mod connections;
 mod directory;
@@ -22,7 +23,7 @@ use std::sync::{Arc, Weak};
 
 use self::route::Route;
 use crate::app::App;
-use crate::catalog::{AccessRule, Hook, Toolset};
+use crate::catalog::{AccessRule, ApprovalFlow, Hook, Toolset};
 use crate::identity::Permission;
 use crate::sources::platform::Exposure;
 
@@ -50,6 +51,12 @@ impl Api {
                 Exposure::OptIn,
             ),
             policies::routes(),
+            approvals::routes(),
+            entries::routes::<ApprovalFlow>(
+                Permission::ViewCatalog,
+                [Permission::ManagePolicies; 3],
+                Exposure::OptIn,
+            ),
             entries::routes::<Hook>(Permission::ViewCatalog, [Permission::ManageHooks; 3], Exposure::OptIn),
             activities::routes(),
             account::routes(),

@@ -1,6 +1,7 @@
 //! What Toolgate offers: resources, their tools, toolsets and access rules, and the snapshot that calls read.
 
 mod access_rule;
+mod approval_flow;
 mod definition;
 mod guards;
 mod hook;
@@ -23,6 +24,7 @@ mod unmatched;
 mod view;
 
 pub use self::access_rule::AccessRule;
+pub use self::approval_flow::{ApprovalFlow, ApprovalStep, OnTimeout};
 pub use self::definition::{
     Definition, Discovery, MAX_DEFINITION_BYTES, MAX_DESCRIPTION_CHARS, Notes, Skipped,
 };

@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::selector::selects_by_its_fields;
-use super::{Pattern, Selects, Tool};
+use super::{ApprovalFlow, Pattern, Selects, Tool};
 use crate::condition::Condition;
 use crate::error::{Error, Result};
-use crate::store::entries::{self, Author, Entry};
-use crate::store::text_enum;
+use crate::store::entries::{self, Author, Entry, Stored};
+use crate::store::{Db, tenants, text_enum};
 
 const MAX_LIMIT: u32 = 1_000_000;
 const MAX_SECONDS: u32 = 31 * 24 * 60 * 60;
@@ -137,6 +137,18 @@ impl Entry for Policy {
 
     fn name(&self) -> &str {
         &self.name
+    }
+
+    fn saved(db: &Db<'_>, policy: &Stored<Self>, _: Option<&Self>) -> Result<()> {
+        let Some(flow) = &policy.flow else { return Ok(()) };
+        let find = |tenant: &str| entries::find::<ApprovalFlow>(db, tenant, flow);
+        if find(&policy.tenant)?.or(find(tenants::SHARED)?).is_some() {
+            return Ok(());
+        }
+        Err(Error::field(
+            "flow",
+            format!("There is no approval flow \"{flow}\" for the policy \"{}\".", policy.name),
+        ))
     }
 
     fn validate(&self, _: &Author) -> Result<()> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use super::guards::{self, Guards, Outline};
-use super::{Resource, ResourceSpec, Tool, Toolset, View, tools};
+use super::{ApprovalFlow, Policy, Resource, ResourceSpec, Tool, Toolset, View, tools};
 use crate::error::Result;
 use crate::store::entries::Stored;
 use crate::store::tenants::SHARED;
@@ -16,6 +16,7 @@ pub struct Snapshot {
     /// The tools that the resources offer, Active or not, by name.
     pub tools: Vec<(Arc<Resource>, Arc<Tool>)>,
     pub guards: Guards,
+    pub approval_flows: Vec<Arc<Stored<ApprovalFlow>>>,
     pub toolsets: Vec<Arc<Stored<Toolset>>>,
     /// Those that their resource's settings leave out.
     pub(super) left_out: Vec<(Arc<Resource>, Arc<Tool>)>,
@@ -33,6 +34,15 @@ impl Snapshot {
 
     pub fn resource(&self, id: &str) -> Option<&Arc<Resource>> {
         self.resources.iter().find(|resource| resource.id == id)
+    }
+
+    /// The flow that `policy` names: its own tenant's, or else a shared one, which come last.
+    pub fn flow_of(&self, policy: &Stored<Policy>) -> Option<&Stored<ApprovalFlow>> {
+        let (name, owners) = (policy.flow.as_ref()?, [&policy.tenant, SHARED]);
+        self.approval_flows
+            .iter()
+            .map(Arc::as_ref)
+            .find(|flow| flow.name == *name && owners.contains(&&*flow.tenant))
     }
 
     pub(super) fn outlines(&self) -> impl Iterator<Item = Outline<'_>> {
@@ -54,6 +64,7 @@ impl Load for Snapshot {
                 |entry| Resource::load(db, entry),
             )?,
             guards: Guards::load(db, &previous.guards)?,
+            approval_flows: guards::load(db, &previous.approval_flows, |entry| entry, Ok)?,
             toolsets: guards::load(db, &previous.toolsets, |entry| entry, Ok)?,
             ..Self::default()
         };

@@ -18,7 +18,7 @@ pub struct Unmatched {
     pub name: String,
     /// The config file declares the entry.
     pub declared: bool,
-    /// `tools`, `resources`, `methods`, `include` or `exclude`.
+    /// `tools`, `resources`, `methods`, `include`, `exclude` or `flow`.
     pub field: &'static str,
     pub pattern: String,
 }
@@ -32,6 +32,12 @@ impl std::fmt::Display for Unmatched {
             format!(" of the tenant {tenant}")
         };
         let what = match *field {
+            "flow" => {
+                return write!(
+                    formatter,
+                    "The {kind} \"{name}\"{of_tenant} denies its calls, since there is no approval flow \"{pattern}\"."
+                );
+            }
             "resources" => "no resources",
             "methods" => "none of its tools",
             _ => "no tools",
@@ -94,6 +100,9 @@ impl Snapshot {
         {
             found.push(("methods", selector.methods.join(", ")));
         }
+        let policy =
+            self.guards.policies.iter().find(|policy| policy.id == id && self.flow_of(policy).is_none());
+        found.extend(policy.and_then(|policy| policy.flow.clone()).map(|flow| ("flow", flow)));
         let describe = |(field, pattern)| Unmatched {
             id: id.into(),
             kind,

@@ -42,6 +42,10 @@ That token is a member's, so an access rule hides the tool that deletes expenses
 An admin sees each call on record:
 
   curl {url}/api/activities --header "Authorization: Bearer {admin}"
+
+An expense over 1,000 waits until the admin approves it. The answer to the call has its id:
+
+  curl -X POST {url}/api/approvals/ID/approve --header "Authorization: Bearer {admin}"
 "#
         );
         server.run(None).await

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::source::{ConfigError, Table};
-use crate::catalog::{AccessRule, Hook, Kind, MaskingRule, Policy, ResourceSpec, Toolset};
+use crate::catalog::{AccessRule, ApprovalFlow, Hook, Kind, MaskingRule, Policy, ResourceSpec, Toolset};
 use crate::error::Result;
 use crate::identity::federation::IdentityProvider;
 use crate::identity::oauth::OAuthClient;
@@ -16,7 +16,7 @@ use crate::store::{Db, tenants};
 type ReadSection = fn(Vec<Table<'_>>) -> Result<Arc<dyn Section>, ConfigError>;
 
 /// In the order in which they are applied.
-pub(super) const SECTIONS: [(&str, ReadSection); 10] = [
+pub(super) const SECTIONS: [(&str, ReadSection); 11] = [
     ("roles", read::<Role>),
     ("issuers", read::<Issuer>),
     ("identity_providers", read::<IdentityProvider>),
@@ -24,6 +24,7 @@ pub(super) const SECTIONS: [(&str, ReadSection); 10] = [
     ("resources", read::<ResourceSpec>),
     ("access_rules", read::<AccessRule>),
     ("toolsets", read::<Toolset>),
+    ("approval_flows", read::<ApprovalFlow>),
     ("policies", read::<Policy>),
     ("hooks", read::<Hook>),
     ("masking_rules", read::<MaskingRule>),
@@ -43,6 +44,7 @@ impl Declared for Role {}
 impl Declared for IdentityProvider {}
 impl Declared for AccessRule {}
 impl Declared for Toolset {}
+impl Declared for ApprovalFlow {}
 impl Declared for Policy {}
 impl Declared for Hook {}
 impl Declared for MaskingRule {}

@@ -13,6 +13,7 @@ use super::entries::SECTIONS;
 use super::source::{ConfigError, Table};
 use crate::activity::ActivitySettings;
 use crate::identity::oauth::OAuthSettings;
+use crate::notifications::Smtp;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -37,6 +38,7 @@ pub struct Settings {
     pub allowed_networks: Vec<IpNet>,
     /// How often resources are looked at for changes.
     pub sync_interval_seconds: NonZeroU32,
+    pub smtp: Option<Smtp>,
     pub activities: ActivitySettings,
     pub oauth: OAuthSettings,
 }
@@ -54,6 +56,7 @@ impl Default for Settings {
             geoip_file: None,
             allowed_networks: Vec::new(),
             sync_interval_seconds: const { NonZeroU32::new(300).unwrap() },
+            smtp: None,
             activities: ActivitySettings::default(),
             oauth: OAuthSettings::default(),
         }

@@ -32,6 +32,10 @@ impl Shelf {
         self.toolset.as_deref().map(|toolset| &toolset.value)
     }
 
+    pub(super) fn snapshot(&self) -> &Snapshot {
+        &self.snapshot
+    }
+
     pub(super) fn view(&self) -> &View {
         self.snapshot.view(&self.caller.principal.tenant)
     }

@@ -7,7 +7,7 @@
 //! Each stage takes the proof that the one before it made, and only the last proof, a [`Permit`], forwards.
 
 mod access;
-mod approvals;
+pub mod approvals;
 mod arguments;
 mod clearance;
 mod explain;
@@ -25,6 +25,7 @@ mod subject;
 
 use std::sync::Arc;
 
+use self::approvals::Approvals;
 pub use self::explain::Explanation;
 use self::hooks::Hooks;
 pub use self::listing::Shelf;
@@ -44,14 +45,22 @@ pub struct Gateway {
     rate_limits: RateLimits,
     hooks: Hooks,
     pub step_ups: StepUps,
+    pub approvals: Approvals,
 }
 
 impl Gateway {
-    pub fn new(catalog: Catalog, sources: Arc<Sources>, activities: Activities, site_url: &str) -> Self {
+    pub fn new(
+        catalog: Catalog,
+        sources: Arc<Sources>,
+        activities: Activities,
+        approvals: Approvals,
+        site_url: &str,
+    ) -> Self {
         Self {
             step_ups: StepUps::new(site_url, catalog.store().sealer()),
             rate_limits: RateLimits::default(),
             hooks: Hooks::default(),
+            approvals,
             catalog,
             sources,
             activities,

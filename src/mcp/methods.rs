@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use actix_web::http::StatusCode;
-use rmcp::model::{ErrorCode, ErrorData};
+use rmcp::model::{ErrorCode, ErrorData, TASKS_EXTENSION_ID};
+use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::reply::{Refusal, Reply, Responder, Response};
@@ -11,7 +12,7 @@ use super::request::{self, Visit};
 use super::request_state::Binding;
 use super::running::Running;
 use super::session::Session;
-use super::{listen, subscriptions};
+use super::{listen, subscriptions, tasks};
 use crate::gateway::ToolCall;
 use crate::json::Object;
 use crate::sources::Peer;
@@ -94,6 +95,9 @@ impl Request {
             ("completion/complete", _) => return Box::pin(self.relay("completion/complete", params)).await,
             ("server/discover", true) => self.discover(),
             ("subscriptions/listen", true) => return Box::pin(listen::modern(self, params)).await,
+            ("tasks/get" | "tasks/update" | "tasks/cancel", true) => {
+                Box::pin(tasks::serve(&self, method, params)).await?
+            }
             ("initialize", false) => self.initialize(params)?,
             ("ping", false) => self.empty(),
             ("logging/setLevel", false) => self.set_log_level(params)?,
@@ -121,7 +125,14 @@ impl Request {
 
     fn introduction(&self) -> Writer {
         let instructions = self.visit.shelf.toolset().map(|toolset| &toolset.description);
-        let result = self.responder.start(0).raw("capabilities", CAPABILITIES);
+        let extensions = self.responder.is_modern().then(|| json!({ TASKS_EXTENSION_ID: {} }));
+        let result = self
+            .responder
+            .start(0)
+            .open("capabilities")
+            .splice(CAPABILITIES)
+            .optional("extensions", extensions)
+            .close();
         result.optional("instructions", instructions.filter(|text| !text.is_empty()))
     }
 
@@ -171,6 +182,11 @@ impl Request {
         let work = move |visit: Visit, responder: Responder, peer: Rc<Peer>| async move {
             let call = ToolCall { name: &name, arguments: arguments.as_deref(), peer: &peer };
             let result = visit.app.gateway.call(&visit.shelf, call).await;
+            if peer.takes_tasks
+                && let Some(task) = Box::pin(tasks::offer(&visit, &responder, &result)).await
+            {
+                return task;
+            }
             responder.forwarded(&visit.binding(METHOD, &name), result)
         };
         Ok(self.run(work).respond().await)

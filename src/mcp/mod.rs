@@ -14,6 +14,7 @@ mod running;
 mod session;
 mod sse;
 mod subscriptions;
+mod tasks;
 
 use actix_web::web;
 

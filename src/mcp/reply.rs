@@ -123,7 +123,7 @@ impl Responder {
         if self.is_modern() { result.value("ttlMs", &ttl_ms).value("cacheScope", "private") } else { result }
     }
 
-    fn finish_as(&self, mut result: Writer, result_type: &str, meta: &Members<'_>) -> Reply {
+    pub fn finish_as(&self, mut result: Writer, result_type: &str, meta: &Members<'_>) -> Reply {
         let mut others = meta.except(&[meta::SERVER_INFO]).peekable();
         if self.is_modern() {
             result =

@@ -146,6 +146,7 @@ impl Visit {
         let peer = Peer {
             era: Some(Era::Modern),
             capabilities: Capabilities::read(&capabilities),
+            takes_tasks: super::tasks::is_declared(&capabilities),
             log_level: meta.raw(meta::LOG_LEVEL).map(|level| parse(meta::LOG_LEVEL, level)).transpose()?,
             ..Peer::default()
         };

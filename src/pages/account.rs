@@ -30,6 +30,7 @@ async fn page(app: &App, request: &HttpRequest, session: &Session) -> Result<Pag
     let id = session.principal.id.clone();
     let values = json!({
         "csrf": session.csrf.token(),
+        "approvals": super::approvals::pending(app, session).await?,
         "connections": super::connect::connections(app, session).await?,
         "done": form::query::<Notice>(request)?.done,
         "user": app.accounts.user(&session.caller()).await?,

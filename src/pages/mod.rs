@@ -4,6 +4,7 @@
 //! is cached, and every form is guarded against CSRF.
 
 mod account;
+mod approvals;
 mod connect;
 mod form;
 mod link;
@@ -60,6 +61,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
         .service(web::resource("/").get(async || redirect(HOME)))
         .service(web::resource("/pages/style.css").get(page::stylesheet))
         .configure(sign_in::routes)
+        .configure(approvals::routes)
         .configure(connect::routes)
         .configure(link::routes)
         .configure(provider::routes)

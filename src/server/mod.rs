@@ -10,6 +10,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use futures_util::FutureExt;
+use futures_util::future::join;
 
 use self::signals::{Signal, Signals};
 pub use self::trial::Trial;
@@ -55,6 +57,7 @@ impl Server {
         }
         let (app, api) = assemble(&dir, &settings, listener.local_addr()?)?;
         apply(&app, config).await?;
+        app.gateway.close_abandoned_approvals().await?;
         Ok(Self { app, api, dir, settings, listener, signals, _lock })
     }
 
@@ -90,8 +93,12 @@ impl Server {
             app.stopping.cancel();
             std::future::pending().await
         };
+        // Both finish what they have started.
+        let serve = join(http.inspect(|_| app.stopping.cancel()), app.gateway.run_approved_calls());
         let served = tokio::select! {
-            served = http => served.map_err(anyhow::Error::from),
+            (served, ()) = serve => served.map_err(anyhow::Error::from),
+            () = app.gateway.time_approvals() => Ok(()),
+            () = app.gateway.approvals.outbox.run() => Ok(()),
             () = follow_signals => Ok(()),
             () = app.oauth.keep_sweeping() => Ok(()),
             watched = watch => watched,

@@ -1,6 +1,6 @@
 //! A call that was refused or that failed. The caller gets it as a tool error whose text is this JSON.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::activity::Outcome;
@@ -26,7 +26,7 @@ text_enum! {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Failure {
     pub code: Code,
     pub error: String,

@@ -1,8 +1,10 @@
 //! What a forwarded request came back with. Payloads stay the text that arrived.
 
+use serde::{Deserialize, Serialize};
+
 use crate::activity::Outcome;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Output {
     /// An API's reply, which becomes one text block.
     Text(String),

@@ -54,6 +54,14 @@ async fn the_line_that_the_demo_prints_connects_a_client_to_the_sample_api() {
         422.3
     );
     assert_eq!(call("expenses_deleteExpense", json!({ "id": filed["id"] })).await["code"], "not_found");
+
+    let large = json!({ "merchant": "Airline", "amount": 2400, "category": "travel", "team": "sales" });
+    let held = call("expenses_createExpense", large.clone()).await;
+    let line = lines.find(|line| line.contains("/api/approvals/ID/approve")).unwrap();
+    let words: Vec<&str> = line.trim_end_matches('"').split_whitespace().collect();
+    let approve = http_client().post(words[3].replace("ID", held["approval_id"].as_str().unwrap()));
+    assert_eq!(approve.bearer_auth(words[7]).send().await.unwrap().status(), 200);
+    assert_eq!(call("expenses_createExpense", large).await["merchant"], "Airline");
     assert!(!setup.path("data").exists());
     assert!(!setup.log().contains("/setup/"));
 }

@@ -6,6 +6,7 @@
 
 mod access;
 mod activities;
+mod approvals;
 mod arguments;
 mod config;
 mod demo;

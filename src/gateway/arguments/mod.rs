@@ -77,7 +77,7 @@ pub(super) fn validate<'a>(
     Ok(Validated { admitted, arguments })
 }
 
-fn check(tool: &Tool, sent: Option<&RawValue>) -> Result<Object, Failure> {
+pub(super) fn check(tool: &Tool, sent: Option<&RawValue>) -> Result<Object, Failure> {
     let compiled = tool.compiled_schema().map_err(|problem| {
         Failure::new(
             Code::Unavailable,

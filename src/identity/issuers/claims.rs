@@ -13,7 +13,7 @@ use crate::json::Object;
 use crate::store::Secret;
 use crate::store::entries::Stored;
 
-pub(super) fn principal(
+pub fn principal(
     directory: &Directory,
     issuer: &Stored<Issuer>,
     token: &str,

@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub(super) use self::claims::principal;
 use self::keys::Keys;
 pub(super) use self::keys::{Key, parse as parse_keys};
 pub(super) use self::verify::verify;

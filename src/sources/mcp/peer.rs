@@ -18,6 +18,8 @@ pub struct Peer {
     /// None for a caller that is not an MCP client.
     pub era: Option<Era>,
     pub capabilities: Capabilities,
+    /// It has declared the tasks extension.
+    pub takes_tasks: bool,
     /// The id of a legacy client's session.
     pub session: Option<u128>,
     pub progress_token: Option<Box<RawValue>>,

@@ -4,7 +4,7 @@ mod chromium;
 mod escalation;
 mod federation;
 mod issuers;
-mod keys;
+pub mod keys;
 mod links;
 mod oidc_provider;
 mod routes;

@@ -97,7 +97,9 @@ impl Mcp {
             meta.entry("io.modelcontextprotocol/clientInfo")
                 .or_insert(json!({ "name": "tests", "version": "1" }));
             request = request.header("mcp-method", method);
-            if let Some(name) = params["name"].as_str().or(params["uri"].as_str()) {
+            if let Some(name) =
+                params["name"].as_str().or(params["uri"].as_str()).or(params["taskId"].as_str())
+            {
                 request = request.header("mcp-name", name);
             }
         }

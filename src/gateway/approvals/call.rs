@@ -1,0 +1,46 @@
+//! The call that a request holds, and what came of it.
+
+use std::net::IpAddr;
+
+use aws_lc_rs::hmac;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::activity::Via;
+use crate::gateway::policies::Progress;
+use crate::identity::{Principal, Remembered};
+use crate::json::Object;
+use crate::sources::{Failure, Output};
+use crate::store::Sealer;
+
+const MAX_ARGUMENT_BYTES: usize = 1 << 20;
+
+/// As the caller gets it: masked, if it is a result.
+pub type Answer = Result<Output, Failure>;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredCall {
+    pub caller: Remembered,
+    pub via: Via,
+    pub client_name: Option<String>,
+    pub ip: Option<IpAddr>,
+    pub country: Option<String>,
+    pub toolset: Option<String>,
+    pub arguments: Object,
+    pub progress: Progress,
+}
+
+/// The same for every repeat of a call, in whatever order its keys come. Keyed, so that it cannot be used to
+/// guess the arguments.
+pub(super) fn digest(sealer: &Sealer, caller: &Principal, tool_id: &str, arguments: &Object) -> hmac::Tag {
+    let mut call = json!([caller.tenant, caller.id, caller.client_id, tool_id, arguments]);
+    call.sort_all_objects();
+    hmac::sign(&sealer.signing_key("approval requests"), call.to_string().as_bytes())
+}
+
+pub(super) fn check_size(arguments: &Object) -> Result<(), Failure> {
+    if serde_json::to_vec(arguments).is_ok_and(|json| json.len() <= MAX_ARGUMENT_BYTES) {
+        return Ok(());
+    }
+    Err(Failure::invalid_arguments("A call that needs approval can have at most 1 MiB of arguments."))
+}

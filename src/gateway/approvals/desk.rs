@@ -1,0 +1,55 @@
+//! Moves a request on, inside a transaction: to its next step, to being approved, or to its end.
+
+use super::call::Answer;
+use super::request::{Request, State};
+use super::{Approvals, rows};
+use crate::catalog::Snapshot;
+use crate::error::Result;
+use crate::notifications;
+use crate::sources::{Code, Failure};
+use crate::store::Db;
+
+pub(super) struct Desk<'a> {
+    pub db: &'a Db<'a>,
+    pub snapshot: &'a Snapshot,
+    pub approvals: &'a Approvals,
+}
+
+impl Desk<'_> {
+    /// Saves a pending request. It is approved if every flow is content; otherwise whoever is next is told.
+    pub fn advance(&self, request: &mut Request) -> Result<()> {
+        if !request.follow(self.snapshot) {
+            return self.turn_down(request, State::Rejected, "Its approval flow was deleted.");
+        }
+        if request.reviews.iter().all(|review| review.open_step().is_none()) {
+            request.enter(State::Approved);
+            notifications::withdraw(self.db, &request.id)?;
+        }
+        for at in 0..request.reviews.len() {
+            if let Some((step, occasion)) = request.reviews[at].take_notice() {
+                self.notify(request, &request.reviews[at], step, occasion)?;
+            }
+        }
+        rows::save(self.db, request)
+    }
+
+    /// Ends a request whose call will not run.
+    pub fn turn_down(&self, request: &mut Request, state: State, why: &str) -> Result<()> {
+        let mut failure = Failure::new(Code::ApprovalRejected, format!("This call did not run. {why}"));
+        failure = failure.with("approval_id", &*request.id);
+        if let Some(comment) = request.rejection.as_ref().and_then(|rejection| rejection.comment.as_deref()) {
+            failure = failure.with("comment", comment);
+        }
+        self.end(request, state, &Err(failure))
+    }
+
+    pub fn end(&self, request: &mut Request, state: State, answer: &Answer) -> Result<()> {
+        request.enter(state);
+        notifications::withdraw(self.db, &request.id)?;
+        let mut call = rows::call(self.db, &request.id)?;
+        call.caller.forget_token();
+        rows::set_call(self.db, &request.id, &call)?;
+        rows::set_answer(self.db, &request.id, answer)?;
+        rows::save(self.db, request)
+    }
+}
