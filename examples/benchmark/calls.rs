@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::fixtures::{VARIANTS, marker};
 use crate::load::{self, Exchange};
 use crate::report::{heading, median, quantile, row};
-use crate::servers::Server;
+use crate::servers::{Server, Setup};
 use crate::upstream::{LARGE_BYTES, SMALL_BYTES};
 use crate::{Bench, guards, process};
 
@@ -17,7 +17,12 @@ use crate::{Bench, guards, process};
 pub const TOOLS: usize = 1000;
 const CONNECTIONS: usize = 32;
 const WARM_UP: Duration = Duration::from_millis(500);
-const STATIC_KEY: &str = r#"headers = { Authorization = "Bearer the-upstreams-own-key" }"#;
+const EVERY_DETECTOR: &[&str] = &["pii", "phi", "pci", "gdpr", "ccpa", "coppa", "secrets"];
+const HOOK: &str = r#"[[hooks]]
+    name = "Small ids"
+    on = "call_tool"
+    tools = ["*"]
+    script = "exports.onEvent = async ({ args, user }) => ({ verdict: args.id < 1000 && user ? 'allow' : 'deny' })""#;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Work {
@@ -113,24 +118,37 @@ pub async fn run(bench: &Bench) -> anyhow::Result<()> {
     let tokens =
         (0..VARIANTS).map(|user| bench.issuer.token(user, "clerk")).collect::<anyhow::Result<_>>()?;
     let field = Field { bench, nginx: Server::nginx(bench.upstream).await?, tokens };
-    let usual = [("Toolgate", TOOLS, STATIC_KEY)];
-    let sizes = [
-        ("Toolgate, 10 tools", 10, STATIC_KEY),
-        ("Toolgate, 1,000 tools", TOOLS, STATIC_KEY),
-        ("Toolgate, 10,000 tools", 10_000, STATIC_KEY),
+    let usual = [Setup::named("Toolgate")];
+    let sizes =
+        [("Toolgate, 10 tools", 10), ("Toolgate, 1,000 tools", TOOLS), ("Toolgate, 10,000 tools", 10_000)]
+            .map(|(name, tools)| Setup { tools, ..Setup::named(name) });
+    let extras = [
+        Setup::named("Toolgate"),
+        Setup { sign_in: r#"auth = "exchange""#, ..Setup::named("With a delegated token") },
+        Setup { more: (0..100).map(policy).collect(), ..Setup::named("With 100 more policies") },
+        Setup { more: HOOK.into(), ..Setup::named("With a hook") },
     ];
-    let credentials = [
-        ("Toolgate, static key", TOOLS, STATIC_KEY),
-        ("Toolgate, delegated token", TOOLS, r#"auth = "exchange""#),
-    ];
+    let detectors =
+        [Setup::named("Toolgate"), Setup { detect: EVERY_DETECTOR, ..Setup::named("With every detector") }];
     field.compare("REST call, 1 KB reply", Work::Small, CONNECTIONS, &sizes).await?;
-    field.compare("REST call, by credential", Work::Small, CONNECTIONS, &credentials).await?;
-    field.compare("REST call, 100 KB reply", Work::Large, CONNECTIONS, &usual).await?;
+    field.compare("REST call, with more to do", Work::Small, CONNECTIONS, &extras).await?;
+    field.compare("REST call, 100 KB reply", Work::Large, CONNECTIONS, &detectors).await?;
     field.compare("REST call that changes something", Work::Change, CONNECTIONS, &usual).await?;
     field.compare("MCP call, 1 KB reply", Work::Mcp, CONNECTIONS, &usual).await?;
     field.compare("Listing 1,000 tools, filtered", Work::List, CONNECTIONS, &usual).await?;
     field.compare("One connection", Work::Small, 1, &usual).await?;
     field.footprint("Start and memory, 1,000 tools").await
+}
+
+/// Each is evaluated for every call, and none matches.
+fn policy(index: usize) -> String {
+    let when = match index % 4 {
+        0 => format!("args.id > {}", 1000 + index),
+        1 => format!("user.name == 'former-{index}' && args.view == 'full'"),
+        2 => format!("'contractor-{index}' in user.roles"),
+        _ => format!("tool.name == 'getOrder' && args.view == 'view-{index}'"),
+    };
+    format!("[[policies]]\nname = 'Policy {index}'\ntools = ['get*']\nwhen = \"{when}\"\naction = 'deny'\n")
 }
 
 impl Field<'_> {
@@ -144,17 +162,17 @@ impl Field<'_> {
         title: &str,
         work: Work,
         connections: usize,
-        setups: &[(&str, usize, &str)],
+        setups: &[Setup],
     ) -> anyhow::Result<()> {
         let bench = self.bench;
         if !bench.wants(title) {
             return Ok(());
         }
         let mut toolgates = Vec::new();
-        for (name, tools, sign_in) in setups {
-            let toolgate = Server::toolgate(bench, *tools, sign_in).await?;
+        for setup in setups {
+            let toolgate = Server::toolgate(bench, setup).await?;
             guards::prove(bench, &toolgate).await?;
-            toolgates.push((name, toolgate));
+            toolgates.push((setup.name, toolgate));
         }
         let contestant = |name: &str, address, pid, exchanges| Contestant {
             name: name.into(),
@@ -202,7 +220,7 @@ impl Field<'_> {
         if !bench.wants(title) {
             return Ok(());
         }
-        let mut toolgate = Server::toolgate(bench, TOOLS, STATIC_KEY).await?;
+        let mut toolgate = Server::toolgate(bench, &Setup::named("Toolgate")).await?;
         let exchanges = self.exchanges(|token, id| Some(Work::Small.exchange(token, id)));
         let mut starts = Vec::new();
         for _ in 0..bench.options.rounds {

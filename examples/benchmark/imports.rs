@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::load::Exchange;
 use crate::report::{heading, median, row};
-use crate::servers::Server;
+use crate::servers::{Server, Setup};
 use crate::{Bench, fixtures};
 
 const IMPORTS: &str = "Imports";
@@ -35,7 +35,7 @@ async fn imports(bench: &Bench) -> anyhow::Result<()> {
             std::fs::read_to_string(file)?,
         ));
     }
-    let toolgate = Server::toolgate(bench, 10, r#"auth = "none""#).await?;
+    let toolgate = Server::toolgate(bench, &Setup { tools: 10, ..Setup::named("Toolgate") }).await?;
     let token = toolgate.command(bench, &["token", "--user", "admin", "--role", "admin", "--api"])?;
     let headers = format!("authorization: Bearer {}\r\n", token.trim());
     let post = async |path: &str, body: &str| -> anyhow::Result<Value> {

@@ -66,11 +66,20 @@ impl Drop for Pinned {
     }
 }
 
-/// User and system time so far, of all threads.
+/// User and system time so far, of all its threads and of its running children.
 pub fn cpu_time(pid: u32) -> anyhow::Result<Duration> {
     let stat = std::fs::read_to_string(format!("/proc/{pid}/stat"))?;
     let fields = stat.rsplit_once(')').context("an unexpected /proc format")?.1.split_whitespace();
-    Ok(TICK * fields.skip(11).take(2).map(str::parse::<u32>).sum::<Result<u32, _>>()?)
+    let mut time = TICK * fields.skip(11).take(2).map(str::parse::<u32>).sum::<Result<u32, _>>()?;
+    for thread in std::fs::read_dir(format!("/proc/{pid}/task"))? {
+        // A thread may have ended since it was listed.
+        for child in
+            std::fs::read_to_string(thread?.path().join("children")).unwrap_or_default().split_whitespace()
+        {
+            time += cpu_time(child.parse()?)?;
+        }
+    }
+    Ok(time)
 }
 
 pub fn resident_mib(pid: u32) -> anyhow::Result<f64> {

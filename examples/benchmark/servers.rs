@@ -17,6 +17,26 @@ const START_TIMEOUT: Duration = Duration::from_secs(60);
 /// Everything but the address and the resources is a default.
 const SERVE: [&str; 3] = ["serve", "--config", "toolgate.toml"];
 
+/// Toolgate with governance on: a token, access rules, a policy, validation, masking and the record.
+#[derive(Clone)]
+pub struct Setup {
+    pub name: &'static str,
+    /// REST tools. There is one MCP tool besides.
+    pub tools: usize,
+    /// How it signs in to both upstreams.
+    pub sign_in: &'static str,
+    pub detect: &'static [&'static str],
+    /// Further entries.
+    pub more: String,
+}
+
+impl Setup {
+    pub fn named(name: &'static str) -> Self {
+        let sign_in = r#"headers = { Authorization = "Bearer the-upstreams-own-key" }"#;
+        Self { name, tools: crate::calls::TOOLS, sign_in, detect: &["pci", "email"], more: String::new() }
+    }
+}
+
 pub struct Server {
     pub process: Pinned,
     pub address: SocketAddr,
@@ -52,9 +72,9 @@ impl Server {
         Ok(server)
     }
 
-    /// Toolgate with `tools` REST tools and one MCP tool. `sign_in` is how it signs in to both upstreams.
-    pub async fn toolgate(bench: &Bench, tools: usize, sign_in: &str) -> anyhow::Result<Self> {
+    pub async fn toolgate(bench: &Bench, setup: &Setup) -> anyhow::Result<Self> {
         let (folder, address, upstream) = (TempDir::new()?, free_address()?, bench.upstream);
+        let Setup { tools, sign_in, detect, more, .. } = setup;
         let config = format!(
             r#"listen = "{address}"
                data_dir = "data"
@@ -88,11 +108,24 @@ impl Server {
                [[access_rules]]
                name = "Managers delete"
                tools = ["delete*"]
-               roles = ["manager"]"#
+               roles = ["manager"]
+
+               [[policies]]
+               name = "Old orders"
+               tools = ["*Order", "getArchive"]
+               when = "args.id > 100000 && !('manager' in user.roles)"
+               action = "deny"
+
+               [[masking_rules]]
+               name = "Payment data"
+               tools = ["*"]
+               detect = {detect:?}
+
+               {more}"#
         );
         std::fs::write(folder.path().join("toolgate.toml"), config)?;
         std::fs::write(folder.path().join("jwks.json"), bench.issuer.jwks.to_string())?;
-        std::fs::write(folder.path().join("orders.json"), fixtures::description(tools).to_string())?;
+        std::fs::write(folder.path().join("orders.json"), fixtures::description(*tools).to_string())?;
         let mut server =
             Self { process: Pinned::spawn(&bench.executable, &SERVE, folder.path())?, address, folder };
         server.first_answer(&Exchange::http("GET /healthz", "", "")).await?;

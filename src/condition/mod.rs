@@ -15,6 +15,10 @@ pub use self::references::References;
 use crate::error::{Error, Result};
 
 const MAX_BYTES: usize = 4096;
+/// Evaluation recurses, on a worker's stack.
+const MAX_DEPTH: usize = 32;
+/// Enough for the parser to recurse once for each of `MAX_BYTES`. Only the part that is used takes memory.
+const PARSER_STACK_BYTES: usize = 512 << 20;
 /// Of all the loops of one evaluation together, since callers choose how long the lists are.
 const MAX_ITERATIONS: u64 = 100_000;
 
@@ -37,11 +41,7 @@ pub struct Condition {
 
 impl Condition {
     fn program(&self) -> Result<&Program, String> {
-        let compile = || {
-            references::check_size(&self.text, MAX_BYTES)?;
-            ENV.compile(&self.text).map_err(|errors| errors.to_string())
-        };
-        self.program.get_or_init(compile).as_ref().map_err(String::clone)
+        self.program.get_or_init(|| compile(&self.text)).as_ref().map_err(String::clone)
     }
 
     pub fn references(&self) -> References {
@@ -82,6 +82,24 @@ impl Condition {
             Err(_) => Err("a value is missing, or is not of the kind that it expects".into()),
         }
     }
+}
+
+fn compile(text: &str) -> Result<Program, String> {
+    if text.len() > MAX_BYTES {
+        return Err(format!("It is longer than {MAX_BYTES} bytes."));
+    }
+    let parse = || match ENV.compile(text) {
+        Ok(program) if References::of(program.expression()).depth <= MAX_DEPTH => Ok(program),
+        Ok(_) => Err(format!("It is nested, or chains operators, more than {MAX_DEPTH} deep.")),
+        Err(errors) => Err(format!("{:.500}", errors.to_string())),
+    };
+    std::thread::scope(|scope| {
+        let parser = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES).spawn_scoped(scope, parse);
+        parser
+            .map_err(|error| error.to_string())?
+            .join()
+            .unwrap_or_else(|_| Err("It cannot be parsed.".into()))
+    })
 }
 
 /// The facts of one call, ready for any number of conditions.

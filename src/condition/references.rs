@@ -7,9 +7,6 @@ use cel::{Env, IdedExpr};
 
 use super::facts::VARIABLES;
 
-/// Parsing and evaluating recurse once for each link of a chain such as `a + b + c`.
-const MAX_CHAIN_LINKS: usize = 64;
-
 #[derive(Default)]
 pub struct References {
     /// Dotted paths, such as `args.items` or `user.roles`.
@@ -17,26 +14,14 @@ pub struct References {
     /// The paths inside a `has(...)`.
     pub tested: BTreeSet<String>,
     functions: BTreeSet<String>,
-}
-
-/// `&&`, `||` and `,` end a chain: the parser keeps those flat.
-pub(super) fn check_size(text: &str, max_bytes: usize) -> Result<(), String> {
-    let links = |part: &str| {
-        part.matches(['+', '-', '*', '/', '%', '.', '[', '<', '>', '=', '!', '?']).count()
-            + part.matches(" in ").count()
-    };
-    if text.len() > max_bytes || text.split(['&', '|', ',']).any(|part| links(part) > MAX_CHAIN_LINKS) {
-        return Err(format!(
-            "It may have {max_bytes} bytes, and {MAX_CHAIN_LINKS} operators between one && or || and the next."
-        ));
-    }
-    Ok(())
+    /// Of the expression's tree.
+    pub(super) depth: usize,
 }
 
 impl References {
     pub(super) fn of(expression: &IdedExpr) -> Self {
         let mut references = Self::default();
-        references.visit(expression, &[]);
+        references.visit(expression, &[], 0);
         references
     }
 
@@ -63,8 +48,11 @@ impl References {
     }
 
     /// `bound` are the loop variables in scope.
-    fn visit(&mut self, expression: &IdedExpr, bound: &[&str]) {
+    fn visit(&mut self, expression: &IdedExpr, bound: &[&str], above: usize) {
+        let depth = above + 1;
+        self.depth = self.depth.max(depth);
         if let Some(path) = path_of(expression) {
+            self.depth = self.depth.max(above + path.split('.').count());
             if !bound.contains(&path.split('.').next().unwrap_or_default()) {
                 let is_test = matches!(&expression.expr, Expr::Select(select) if select.test);
                 if is_test { &mut self.tested } else { &mut self.read }.insert(path);
@@ -72,28 +60,31 @@ impl References {
             return;
         }
         match &expression.expr {
-            Expr::Select(select) => self.visit(&select.operand, bound),
+            Expr::Select(select) => self.visit(&select.operand, bound, depth),
             Expr::Call(call) => {
                 self.functions.insert(call.func_name.clone());
                 call.target
                     .as_deref()
                     .into_iter()
                     .chain(&call.args)
-                    .for_each(|operand| self.visit(operand, bound));
+                    .for_each(|operand| self.visit(operand, bound, depth));
             }
-            Expr::List(list) => list.elements.iter().for_each(|element| self.visit(element, bound)),
+            Expr::List(list) => list.elements.iter().for_each(|element| self.visit(element, bound, depth)),
             Expr::Map(map) => {
                 for entry in &map.entries {
                     if let EntryExpr::MapEntry(entry) = &entry.expr {
-                        self.visit(&entry.key, bound);
-                        self.visit(&entry.value, bound);
+                        self.visit(&entry.key, bound, depth);
+                        self.visit(&entry.value, bound, depth);
                     }
                 }
             }
+            Expr::Struct(message) => {
+                self.read.insert(format!("{}{{}}", message.type_name));
+            }
             Expr::Comprehension(each) => {
-                self.visit(&each.iter_range, bound);
+                self.visit(&each.iter_range, bound, depth);
                 let inside = [bound, &[&each.iter_var, &each.accu_var]].concat();
-                self.visit(&each.loop_step, &inside);
+                self.visit(&each.loop_step, &inside, depth);
             }
             _ => {}
         }

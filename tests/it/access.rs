@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Answer, Toolgate, expenses, http_client};
+use crate::support::{Answer, Toolgate, Upstream, expenses, http_client};
 
 const FINANCE_DELETES: &str = r#"
 [[access_rules]]
@@ -211,4 +211,37 @@ async fn a_tenants_rules_tighten_shared_tools_for_that_tenant_alone() {
     )
     .await
     .problem(403);
+}
+
+#[tokio::test]
+async fn a_name_that_is_cut_displaced_or_under_a_new_prefix_escapes_no_rule() {
+    let rule = "[[access_rules]]\nname = 'Deletes'\ntenant = '*'\ntools = ['expenses_delete*', '*ThroughTheProxy']\nroles = ['finance']";
+    let long = format!("{}ThroughTheProxy", "x".repeat(50));
+    let upstream = Upstream::start();
+    let description =
+        |flag: &str| expenses::DESCRIPTION.replace("decideExpense", &long).replace("flagExpense", flag);
+    let config =
+        |prefix: &str| expenses::config(&upstream, &format!("tenant = '*'\nprefix = '{prefix}'\n{rule}"));
+    let toolgate =
+        expenses::setup(&config("expenses")).file("expenses.yaml", description("flag")).start().await;
+    let (member, acme) = (
+        toolgate.member(),
+        toolgate.api(&toolgate.token_with("boss", &["admin"], &["--api", "--tenant", "acme"])),
+    );
+    assert_eq!(member.tools().await.len(), 5);
+
+    let squatter = json!({ "name": "own", "prefix": "books", "kind": "openapi", "auth": "none" });
+    let id = acme.post("/api/resources", squatter).await.id();
+    acme.post(
+        "/api/tools",
+        json!({ "resourceId": id, "name": "deleteAll", "description": "x", "method": "GET", "path": "/" }),
+    )
+    .await
+    .ok();
+    toolgate.write("toolgate.toml", config("books"));
+    toolgate.write("expenses.yaml", description("deleteAll"));
+    toolgate.reload().await;
+
+    assert_eq!(toolgate.user("clerk", &["member", "finance"]).tools().await.len(), 7);
+    assert_eq!(member.tools().await.len(), 4);
 }

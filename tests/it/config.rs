@@ -192,3 +192,21 @@ fn every_example_config_is_valid() {
         setup.output(&["check", config.to_str().unwrap()]);
     }
 }
+
+#[test]
+fn a_choice_of_operations_or_methods_that_matches_nothing_fails_the_check() {
+    let by_method =
+        "[[access_rules]]\nname = 'x'\ntools = ['api_delete*']\nmethods = ['POST']\nroles = ['x']";
+    for (more, pattern) in [
+        ("exclude = ['delteExpense']", "delteExpense"),
+        ("include = ['nothing']", "nothing"),
+        (by_method, "POST"),
+    ] {
+        let checked = expenses::setup(&format!("{RESOURCE}auth = 'none'\n{more}")).run(&["check"]);
+        assert!(
+            !checked.success && checked.stderr.contains(&format!("the pattern \"{pattern}\" matches no")),
+            "{}",
+            checked.stderr
+        );
+    }
+}

@@ -11,6 +11,7 @@ mod arguments;
 mod config;
 mod demo;
 mod forwarding;
+mod governance;
 mod graphql;
 mod masking_corpus;
 mod mcp_endpoint;

@@ -8,7 +8,8 @@ const PLATFORM: &str = "[[resources]]\nname = 'toolgate'\nkind = 'platform'\n";
 
 #[tokio::test]
 async fn platform_tools_run_with_the_callers_permissions_and_tenant() {
-    let (toolgate, _upstream) = expenses::start(&format!("{PLATFORM}tenant = '*'")).await;
+    let (toolgate, _upstream) =
+        expenses::start(&format!("{PLATFORM}tenant = '*'\ninclude = ['*', 'updateTool']")).await;
     let (admin, member) = (toolgate.user("admin", &["admin"]), toolgate.member());
     let outsider = toolgate.mcp(&toolgate.token_with("boss", &["admin"], &["--tenant", "acme"]));
 
@@ -25,7 +26,7 @@ async fn platform_tools_run_with_the_callers_permissions_and_tenant() {
     admin.call("toolgate_updateTool", change).await.text();
 
     member.call("expenses_deleteExpense", json!({ "id": 1 })).await.failure("not_found");
-    let [recorded] = &toolgate.activities(&["--action", "updateTool"])[..] else {
+    let [recorded] = &toolgate.activities(&["--action", "updateTool", "--outcome", "ok"])[..] else {
         panic!("one change was made")
     };
     assert_eq!((&recorded["user"], &recorded["via"]), (&json!("admin"), &json!("mcp")));
@@ -52,7 +53,8 @@ async fn changing_rules_is_offered_only_where_include_names_it() {
 
 #[tokio::test]
 async fn an_offered_tool_cannot_be_bent_to_another_operation() {
-    let toolgate = Toolgate::start(PLATFORM).await;
+    let toolgate =
+        Toolgate::start(&format!("{PLATFORM}include = ['*', 'updateTool', 'deleteToolset']")).await;
     let admin = toolgate.user("admin", &["admin"]);
     let rule = toolgate
         .admin()
@@ -85,4 +87,30 @@ async fn it_is_off_until_someone_adds_it_and_takes_no_credentials() {
     assert_eq!((&report["skipped"], &report["warnings"]), (&json!([]), &json!([])));
     let properties = &admin.tool("toolgate_createResource").await["inputSchema"]["properties"];
     assert!(properties.get("baseUrl").is_some() && properties.get("headers").is_none());
+}
+
+#[tokio::test]
+async fn an_agent_cannot_make_itself_a_copy_of_a_tool_or_a_wider_platform() {
+    let toolgate = Toolgate::start(&format!("{PLATFORM}include = ['*', 'importTools']")).await;
+    let admin = toolgate.user("admin", &["admin"]);
+    let tools = admin.tools().await;
+    let changing: Vec<_> = tools
+        .iter()
+        .filter(|tool| tool["annotations"]["readOnlyHint"] == false)
+        .map(|tool| &tool["name"])
+        .collect();
+    assert_eq!(changing, ["toolgate_createResource", "toolgate_importTools"]);
+
+    let wider = admin
+        .call(
+            "toolgate_createResource",
+            json!({ "name": "p", "kind": "platform", "include": ["deleteAccessRule"] }),
+        )
+        .await
+        .json();
+
+    assert_eq!(
+        admin.call("toolgate_importTools", json!({ "id": wider["id"] })).await.failure("upstream_error")["status"],
+        403
+    );
 }

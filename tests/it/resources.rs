@@ -315,3 +315,75 @@ async fn the_openapi_document_is_public_and_describes_what_the_api_returns() {
         "toolgate:import-mcp-tools"
     );
 }
+
+#[tokio::test]
+async fn dropping_the_base_url_clears_credentials_too() {
+    let (toolgate, upstream, elsewhere) = (Toolgate::start("").await, Upstream::start(), Upstream::start());
+    let admin = toolgate.admin();
+    let (id, _) = register(&admin, &upstream).await;
+    import(&admin, &id, &format!("{}servers: [{{ url: '{}' }}]", expenses::DESCRIPTION, elsewhere.url))
+        .await
+        .ok();
+
+    admin
+        .put(
+            "/api/resources",
+            json!({ "resourceId": id, "baseUrl": null, "spec": upstream.url, "name": "renamed" }),
+        )
+        .await
+        .ok();
+
+    toolgate.member().call("expenses_listExpenses", json!({})).await.text();
+    assert_eq!(elsewhere.last().header("x-api-key"), None);
+}
+
+#[tokio::test]
+async fn a_key_for_the_query_is_sealed_and_refused_in_a_url() {
+    let (toolgate, upstream) = (Toolgate::start("").await, Upstream::start());
+    let admin = toolgate.admin();
+    let mut resource = json!({ "name": "expenses", "kind": "openapi", "query": { "appid": expenses::KEY } });
+
+    resource["baseUrl"] = json!(format!("{}?api_key=x", upstream.url));
+    assert!(admin.post("/api/resources", resource.clone()).await.problem(400).contains("`query`"));
+    resource["baseUrl"] = json!(upstream.url);
+    let created = admin.post("/api/resources", resource).await;
+    assert!(!created.text.contains(expenses::KEY));
+    import(&admin, &created.id(), expenses::DESCRIPTION).await.ok();
+
+    toolgate.member().call("expenses_listExpenses", json!({ "team": "sales" })).await.text();
+    assert_eq!(upstream.last().target, format!("/expenses?team=sales&appid={}", expenses::KEY));
+}
+
+#[tokio::test]
+async fn a_declared_resource_keeps_its_description_and_stays_read_only() {
+    let (toolgate, _upstream) = expenses::start("read_only = true").await;
+    let admin = toolgate.admin();
+    let id = admin.get(&admin.path_of("/api/resources", "expenses").await).await.id();
+
+    assert!(import(&admin, &id, expenses::DESCRIPTION).await.problem(409).contains("config file"));
+    admin
+        .post(
+            "/api/tools",
+            json!({ "resourceId": id, "name": "wipe", "description": "x", "method": "DELETE", "path": "/" }),
+        )
+        .await;
+    toolgate.member().call("expenses_wipe", json!({})).await.failure("not_found");
+}
+
+#[tokio::test]
+async fn a_refused_change_is_recorded_and_a_change_in_a_tenant_is_recorded_there() {
+    let toolgate = Toolgate::start("").await;
+    let toolset = json!({ "name": "all", "tools": ["*"], "tenant": "acme" });
+
+    toolgate
+        .api(&toolgate.token_with("member", &["member"], &["--api"]))
+        .post("/api/toolsets", toolset.clone())
+        .await
+        .problem(403);
+    toolgate.admin().post("/api/toolsets", toolset).await.ok();
+
+    let recorded = toolgate.activities(&["--action", "createToolset", "--since", "2020-01-01"]);
+    let summary: Vec<_> =
+        recorded.iter().map(|change| [&change["user"], &change["tenant"], &change["outcome"]]).collect();
+    assert_eq!(json!(summary), json!([["member", "default", "denied"], ["admin", "acme", "ok"]]));
+}

@@ -9,6 +9,7 @@ mod links;
 mod oidc_provider;
 mod routes;
 mod sign_in;
+mod step_up;
 mod tokens;
 mod totp;
 
