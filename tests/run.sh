@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what the tests need, all under tests/peers/, and runs every test.
+# Installs what the tests need and runs every test. All but Chromium goes under tests/peers/.
 #
 #   tests/run.sh             everything
 #   tests/run.sh NAME        the tests whose names contain NAME
@@ -40,6 +40,11 @@ install_node() {
     hash -r
 }
 
+install_chromium() {
+    [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null || fail "install Chromium, or set CHROMIUM to its path"
+    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq chromium
+}
+
 install_npm_packages() {
     (cd "$peers" && npm ci)
 }
@@ -57,8 +62,7 @@ install_conformance_fixture() {
         tar -xzf "$installed"/fixture/mcp-*.tar.gz -C "$installed/fixture" --strip-components 1
 }
 
-command -v chromium >/dev/null || [ -n "${CHROMIUM:-}" ] ||
-    echo "The browser tests need Chromium: install it (apt-get install chromium), or set CHROMIUM to its path." >&2
+[ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null || install_chromium
 [ -x "$installed/bin/node" ] || install_node
 once_for "$peers/package-lock.json" install_npm_packages
 once_for "$peers/requirements.txt" install_python_packages

@@ -26,7 +26,7 @@ impl Demo {
         let server =
             Server::start(DataDir::open(folder.path().join("data"))?, config.settings.clone(), Some(&config))
                 .await?;
-        let Tokens { member, admin } = demo::add_people(&server.app).await?;
+        let Tokens { member, admin, admin_link } = demo::add_people(&server.app).await?;
         let (url, member, admin) = (server.app.site.url(), member.expose(), admin.expose());
         println!(
             r#"Toolgate is serving a sample expenses API as MCP tools. Nothing is kept after Ctrl-C.
@@ -39,6 +39,7 @@ Add it to Claude Code, then ask "Which expenses are waiting for approval?"
   claude mcp add --transport http toolgate {url}/mcp --header "Authorization: Bearer {member}"
 
 That token is a member's, so an access rule hides the tool that deletes expenses.
+Card numbers come back masked, and a policy denies a meal over $500.
 An admin sees each call on record:
 
   curl {url}/api/activities --header "Authorization: Bearer {admin}"
@@ -46,6 +47,10 @@ An admin sees each call on record:
 An expense over 1,000 waits until the admin approves it. The answer to the call has its id:
 
   curl -X POST {url}/api/approvals/ID/approve --header "Authorization: Bearer {admin}"
+
+To try the pages too (sign-in from a client, approvals, the step-up on deleting), choose the admin's password:
+
+  {admin_link}
 "#
         );
         server.run(None).await

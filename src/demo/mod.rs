@@ -8,15 +8,19 @@ use std::path::Path;
 use crate::app::App;
 use crate::config::Config;
 use crate::error::Result;
+use crate::identity::accounts::links::{Link, Purpose};
 use crate::identity::tokens::NewToken;
 use crate::identity::{tokens, users};
 use crate::store::{Db, Secret, random_bytes, tenants};
 
+const ADMIN: &str = "demo-admin";
 const TOKEN_DAYS: u32 = 7;
 
 pub struct Tokens {
     pub member: Secret,
     pub admin: Secret,
+    /// Where the admin chooses a password, to use the pages.
+    pub admin_link: String,
 }
 
 /// Starts the sample API on a loopback port, and returns the config that reaches it like any other API.
@@ -37,10 +41,12 @@ pub async fn add_people(app: &App) -> Result<Tokens> {
         tokens::issue(db, &users::ensure(db, tenants::DEFAULT, name, roles)?, new)
             .map(|issued| Secret::new(issued.token))
     };
+    let site = app.site.url().to_owned();
     let add = move |db: &Db<'_>| {
         Ok(Tokens {
             member: token(db, "demo-member", &["member".into()], false)?,
-            admin: token(db, "demo-admin", &["admin".into(), "finance".into()], true)?,
+            admin: token(db, ADMIN, &["admin".into(), "finance".into()], true)?,
+            admin_link: Link::new(Purpose::Recovery, tenants::DEFAULT, ADMIN).issue(db)?.url(&site),
         })
     };
     app.identity.directory.change(add).await

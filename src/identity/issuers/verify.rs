@@ -11,6 +11,7 @@ use super::{Issuer, TENANT_AUDIENCE, TrustedIssuer, claims};
 use crate::error::Result;
 use crate::identity::bearer::refused;
 use crate::identity::claims::{names, text};
+use crate::identity::oauth::Endpoint;
 use crate::identity::{Bearer, Directory};
 use crate::json::Object;
 use crate::outbound::Outbound;
@@ -28,13 +29,14 @@ pub(in crate::identity) async fn verify(
     // Unverified, and used only to choose the keys or to refuse.
     let unverified =
         dangerous::insecure_decode::<Object>(token).map_err(|_| refused("is not one that Toolgate knows"))?;
-    let issuer = choose_issuer(directory, &unverified.claims)?;
+    let (issuer, endpoint) = choose_issuer(directory, &unverified.claims)?;
     check_is_bearer_access_token(&issuer.entry, &unverified)?;
 
     let header = unverified.header;
     let mut validation = Validation::new(header.alg);
     validation.set_issuer(&[&issuer.entry.issuer]);
-    validation.set_audience(&[&issuer.entry.audience]);
+    let toolset = endpoint.as_ref().and_then(Endpoint::toolset).map(|name| format!("/{name}"));
+    validation.set_audience(&[issuer.entry.audience.clone() + &toolset.unwrap_or_default()]);
     validation.set_required_spec_claims(&["iss", "aud", "sub"]);
     // Times are checked below: they may have fractions, which the library does not read here.
     validation.validate_exp = false;
@@ -48,7 +50,8 @@ pub(in crate::identity) async fn verify(
             Ok(verified) => {
                 let expires_at = expiry(&verified.claims)?;
                 let principal = claims::principal(directory, &issuer.entry, token, verified.claims)?;
-                return Ok(Bearer::new(Arc::new(principal), issuer.entry.api, expires_at));
+                let api = issuer.entry.api && endpoint.is_none();
+                return Ok(Bearer { endpoint, ..Bearer::new(Arc::new(principal), api, expires_at) });
             }
 
             Err(ErrorKind::MissingRequiredClaim(_)) => problem = "lacks one of the claims aud and sub",
@@ -59,13 +62,26 @@ pub(in crate::identity) async fn verify(
 }
 
 /// A token for several audiences goes to an entry that an instance admin made, before one that a tenant's did.
-fn choose_issuer<'a>(directory: &'a Directory, claims: &Object) -> Result<&'a TrustedIssuer> {
+/// One for `<audience>/<toolset>`, which is what that toolset's metadata has clients ask for, is confined to it.
+fn choose_issuer<'a>(
+    directory: &'a Directory,
+    claims: &Object,
+) -> Result<(&'a TrustedIssuer, Option<Endpoint>)> {
     let (named, audiences) = (text(claims, "iss"), names(claims, "aud"));
     let mut known = directory.issuers.iter().filter(|issuer| Some(&*issuer.entry.issuer) == named).peekable();
     known.peek().ok_or_else(|| refused("comes from an issuer that Toolgate does not trust"))?;
-    let meant = known.filter(|issuer| audiences.contains(&issuer.entry.audience));
-    let chosen = meant.min_by_key(|issuer| issuer.entry.audience.starts_with(TENANT_AUDIENCE));
-    chosen.map(Arc::as_ref).ok_or_else(|| refused("was issued for another audience"))
+    let meant = known.filter_map(|issuer| {
+        let own = &issuer.entry.audience;
+        if audiences.contains(own) {
+            return Some((&**issuer, None));
+        }
+        let server = own.strip_suffix("/mcp")?;
+        let mut endpoints =
+            audiences.iter().filter_map(|audience| Endpoint::at(audience.strip_prefix(server)?));
+        Some((&**issuer, Some(endpoints.find(|endpoint| endpoint.toolset().is_some())?)))
+    });
+    let chosen = meant.min_by_key(|(issuer, _)| issuer.entry.audience.starts_with(TENANT_AUDIENCE));
+    chosen.ok_or_else(|| refused("was issued for another audience"))
 }
 
 fn check_is_bearer_access_token(issuer: &Issuer, token: &TokenData<Object>) -> Result<()> {

@@ -199,3 +199,18 @@ async fn deleting_an_issuer_ends_tokens_that_were_already_accepted() {
 
     assert_eq!(mcp_status(&toolgate, &token).await, 401);
 }
+
+#[tokio::test]
+async fn a_token_for_a_toolsets_audience_is_good_there_only() {
+    let (key, audience) = (Key::new("one"), "https://tools.example.com/mcp");
+    let config = format!(
+        "[[issuers]]\nissuer = 'https://idp.example.com'\naudience = '{audience}'\njwks_file = 'keys.json'\n\
+         default_roles = ['admin']\napi = true\n[[toolsets]]\nname = 'reports'\ntools = ['*']"
+    );
+    let toolgate = Setup::new(&config).file("keys.json", key.set().to_string()).start().await;
+    let token = key.sign(&json!({ "iss": "https://idp.example.com", "aud": format!("{audience}/reports"), "sub": "1", "exp": now() + 60 }));
+
+    assert!(toolgate.mcp(&token).toolset("reports").tools().await.is_empty());
+    assert_eq!(mcp_status(&toolgate, &token).await, 401);
+    toolgate.api(&token).get("/api/me").await.problem(401);
+}
