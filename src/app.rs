@@ -9,8 +9,8 @@ use crate::activity::Activities;
 use crate::catalog::Catalog;
 use crate::config::Settings;
 use crate::error::Result;
-use crate::gateway::Gateway;
 use crate::gateway::approvals::Approvals;
+use crate::gateway::{Gateway, Hooks};
 use crate::identity::Identity;
 use crate::identity::accounts::Accounts;
 use crate::identity::federation::Federation;
@@ -59,7 +59,7 @@ impl App {
         Ok(Arc::new(Self {
             oauth: AuthorizationServer::new(site.url(), &settings.oauth, &identity, &activities),
             accounts: Accounts::new(identity.directory.clone(), activities.clone()),
-            federation: Federation::new(identity.directory.clone(), outbound),
+            federation: Federation::new(identity.directory.clone(), outbound.clone()),
             identity,
             credentials,
             importer: Importer::new(catalog.clone(), sources.clone(), activities.clone()),
@@ -68,6 +68,7 @@ impl App {
                 sources.clone(),
                 activities.clone(),
                 approvals,
+                Hooks::new(outbound),
                 site.url(),
             ),
             mcp_clients: Clients::new(store.sealer()),

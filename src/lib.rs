@@ -22,6 +22,7 @@ pub mod notifications;
 pub mod oauth;
 pub mod outbound;
 pub mod pages;
+pub mod scripts;
 pub mod server;
 pub mod sources;
 pub mod store;

@@ -157,11 +157,14 @@ pub struct Decision {
     /// How many values each detector hid.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub hidden: BTreeMap<String, usize>,
+    /// What a hook wrote with `console.log`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub logs: Vec<String>,
 }
 
 impl Decision {
     pub fn new(stage: Stage, verdict: Verdict) -> Self {
-        Self { stage, verdict, rules: Vec::new(), reason: None, hidden: BTreeMap::new() }
+        Self { stage, verdict, rules: Vec::new(), reason: None, hidden: BTreeMap::new(), logs: Vec::new() }
     }
 }
 

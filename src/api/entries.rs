@@ -8,9 +8,10 @@ use super::input::{New, Patch};
 use super::paging::{List, Paged};
 use super::route::{Access, Context, Route};
 use crate::app::App;
-use crate::catalog::{AccessRule, ApprovalFlow, Hook, MaskingRule, Policy, ResourceSpec, Snapshot, Toolset};
+use crate::catalog::{AccessRule, ApprovalFlow, MaskingRule, Policy, ResourceSpec, Snapshot, Toolset};
 use crate::error::{Error, Result};
 use crate::identity::{Permission, Principal};
+use crate::json::{self, Object};
 use crate::sources::platform::Exposure;
 use crate::store::entries::{self, Author, Entry, Stored};
 use crate::store::{Cached, Db, Load, tenants};
@@ -18,6 +19,11 @@ use crate::store::{Cached, Db, Load, tenants};
 /// An entry, and the snapshot that must follow its changes.
 pub(super) trait Served: Entry {
     fn snapshot(app: &App) -> &Cached<impl Load>;
+
+    /// Checks the fields that are about to be saved, for what cannot be checked in a transaction.
+    async fn examine(_context: &Context, _fields: &Object) -> Result<()> {
+        Ok(())
+    }
 
     /// Wraps each change, in its transaction, for rules that depend on who makes it.
     fn guard(
@@ -43,7 +49,7 @@ macro_rules! in_catalog {
     )*};
 }
 
-in_catalog!(ResourceSpec, ApprovalFlow, AccessRule, Toolset, Policy, Hook, MaskingRule);
+in_catalog!(ResourceSpec, ApprovalFlow, AccessRule, Toolset, Policy, MaskingRule);
 
 /// `changes` are the permissions to create, update and delete; `exposure` applies to those three.
 pub(super) fn routes<T: Served>(
@@ -96,6 +102,7 @@ async fn get<T: Served>(context: Context, (): ()) -> Result<Stored<T>> {
 }
 
 async fn create<T: Served>(context: Context, New { tenant, value }: New<T>) -> Result<Saved<T>> {
+    T::examine(&context, &json::to_object(&value)?).await?;
     let create = move |db: &Db<'_>, author: &Author, _: &str| {
         entries::create(db, author, tenant.as_deref(), value).map(Some)
     };
@@ -103,6 +110,7 @@ async fn create<T: Served>(context: Context, New { tenant, value }: New<T>) -> R
 }
 
 pub(super) async fn update<T: Served>(context: Context, patch: Patch<T>) -> Result<Saved<T>> {
+    T::examine(&context, &patch.fields).await?;
     let update =
         |db: &Db<'_>, author: &Author, id: &str| entries::update(db, author, id, patch.fields).map(Some);
     save(context, update).await

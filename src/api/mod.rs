@@ -9,6 +9,7 @@ mod directory;
 mod dispatch;
 mod document;
 mod entries;
+mod hooks;
 mod input;
 mod instance;
 mod oauth;
@@ -23,7 +24,7 @@ use std::sync::{Arc, Weak};
 
 use self::route::Route;
 use crate::app::App;
-use crate::catalog::{AccessRule, ApprovalFlow, Hook, Toolset};
+use crate::catalog::{AccessRule, ApprovalFlow, Toolset};
 use crate::identity::Permission;
 use crate::sources::platform::Exposure;
 
@@ -57,7 +58,7 @@ impl Api {
                 [Permission::ManagePolicies; 3],
                 Exposure::OptIn,
             ),
-            entries::routes::<Hook>(Permission::ViewCatalog, [Permission::ManageHooks; 3], Exposure::OptIn),
+            hooks::routes(),
             activities::routes(),
             account::routes(),
             users::routes(),

@@ -29,7 +29,7 @@ pub use self::definition::{
     Definition, Discovery, MAX_DEFINITION_BYTES, MAX_DESCRIPTION_CHARS, Notes, Skipped,
 };
 pub use self::guards::Guards;
-pub use self::hook::Hook;
+pub use self::hook::{Hook, HookEvent, OnError};
 pub use self::input_schema::InputSchema;
 pub use self::masking_rule::{Mask, MaskingRule};
 pub use self::policy::{Per, Policy, PolicyAction, PolicyMode};

@@ -36,9 +36,9 @@ impl OfferedTool {
         self.tool.scope(self.resource.auth() != Auth::None).unwrap_or_default().split_whitespace()
     }
 
-    /// The JSON that `tools/list` sends for it.
-    pub fn listing(&self) -> &str {
-        self.tool.listing(!self.guards.masks.is_empty())
+    /// The JSON that `tools/list` sends for it. `worded` is its tool, perhaps as hooks reworded it.
+    pub fn listing<'a>(&self, worded: &'a Tool) -> &'a str {
+        worded.listing(!self.guards.masks.is_empty())
     }
 }
 

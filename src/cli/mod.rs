@@ -34,10 +34,16 @@ enum Command {
     Activities(activities::ListActivities),
     /// Validate a config file without serving
     Check(check::Check),
+    /// Run scripts for the server with this process id
+    #[command(name = crate::scripts::child::COMMAND, hide = true)]
+    RunScripts { parent: u32 },
 }
 
 pub fn run() -> ExitCode {
     let command = Command::parse();
+    if let Command::RunScripts { parent } = command {
+        return crate::scripts::child::run(parent).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
     start_logging(if matches!(command, Command::Serve(_)) { "warn,toolgate=info" } else { "warn" });
     let result = actix_web::rt::System::new().block_on(async {
         match command {
@@ -48,6 +54,7 @@ pub fn run() -> ExitCode {
             Command::Inspect(command) => command.run().await,
             Command::Activities(command) => command.run().await,
             Command::Check(command) => command.run().await,
+            Command::RunScripts { .. } => unreachable!("it needs no runtime, and has run above"),
         }
     });
     match result {

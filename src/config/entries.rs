@@ -46,7 +46,6 @@ impl Declared for AccessRule {}
 impl Declared for Toolset {}
 impl Declared for ApprovalFlow {}
 impl Declared for Policy {}
-impl Declared for Hook {}
 impl Declared for MaskingRule {}
 impl Declared for OAuthClient {}
 
@@ -63,6 +62,23 @@ impl Declared for Issuer {
                 Some(keys.map_err(|error| table.error_at("jwks_file", format!("`jwks_file`: {error:#}")))?);
         }
         Ok(issuer)
+    }
+}
+
+impl Declared for Hook {
+    const FILE_KEYS: &[&str] = &["file"];
+
+    fn from_table(table: &mut Table<'_>) -> Result<Self, ConfigError> {
+        let file = table.take::<PathBuf>("file")?;
+        let mut hook: Self = read_fields(table)?;
+        if let Some(file) = file {
+            if !hook.script.is_empty() {
+                return Err(table.error_at("file", "Give a hook `script` or `file`, not both.".into()));
+            }
+            hook.script = super::read_text(&table.folder().join(file))
+                .map_err(|error| table.error_at("file", format!("`file`: {error:#}")))?;
+        }
+        Ok(hook)
     }
 }
 

@@ -11,7 +11,23 @@ pub(super) fn expand_table(
     table: &mut DeTable<'_>,
     variables: Variables<'_>,
 ) -> Result<(), ConfigError> {
-    table.iter_mut().try_for_each(|(_, value)| expand_value(source, value, variables))
+    table.iter_mut().try_for_each(|(key, value)| match value.get_mut() {
+        DeValue::Array(hooks) if key.get_ref() == "hooks" => {
+            hooks.iter_mut().try_for_each(|hook| expand_hook(source, hook, variables))
+        }
+        _ => expand_value(source, value, variables),
+    })
+}
+
+/// In a script, `${...}` is JavaScript's own.
+fn expand_hook(
+    source: &Source<'_>,
+    hook: &mut Spanned<DeValue<'_>>,
+    variables: Variables<'_>,
+) -> Result<(), ConfigError> {
+    let DeValue::Table(fields) = hook.get_mut() else { return expand_value(source, hook, variables) };
+    let mut settings = fields.iter_mut().filter(|(key, _)| key.get_ref() != "script");
+    settings.try_for_each(|(_, value)| expand_value(source, value, variables))
 }
 
 fn expand_value(

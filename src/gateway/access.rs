@@ -27,6 +27,8 @@ pub(super) enum Denial<'a> {
     CannotCallTools,
     Rule(&'a AccessRule),
     Scope(&'a str),
+    /// By the `list_tools` hook of this name.
+    Dropped(&'a str),
 }
 
 pub(super) fn admit_to_tool<'a>(
@@ -80,6 +82,7 @@ impl Denial<'_> {
             Self::OutsideToolset => "It is not in the toolset.".into(),
             Self::CannotCallTools => format!("The caller lacks the permission {}.", Permission::CallTools),
             Self::Scope(scope) => format!("The caller lacks the scope {scope}."),
+            Self::Dropped(hook) => format!("The hook \"{hook}\" dropped it from the caller's tools."),
             Self::Rule(rule) => {
                 decision.rules.push(rule.name.clone());
                 "The caller lacks a role or permission that the rule asks for.".into()

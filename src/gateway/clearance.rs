@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 
 use super::access::{self, Admitted, Denial};
 use super::arguments::{self, Validated};
+use super::hooks::list_hooks;
 use super::pipeline::unknown_tool;
 use super::policies::Progress;
 use super::record::Record;
@@ -57,6 +58,13 @@ impl Gateway {
         let admission = offered
             .ok_or(Denial::Unknown)
             .and_then(|offered| access::admit_to_tool(&shelf.caller, shelf.toolset(), offered));
+        let admission = match admission {
+            Ok(admitted) if list_hooks(&admitted.offered().guards).next().is_some() => {
+                self.curate_on_record(shelf, record).await;
+                shelf.dropped_by(admitted.offered()).map_or(Ok(admitted), |hook| Err(Denial::Dropped(hook)))
+            }
+            settled => settled,
+        };
         let admitted = admission.map_err(|denial| {
             record.decide(denial.decision());
             unknown_tool(name)
@@ -78,6 +86,13 @@ impl Gateway {
         }
         let masks = masking::applying(validated.subject());
         Ok(Clearance::Cleared(Permit::to_call(Cleared(validated), masks)))
+    }
+
+    pub(super) async fn curate_on_record(&self, shelf: &Shelf, record: &mut Record<'_>) {
+        self.curate(shelf).await;
+        for decision in shelf.curation().iter().flat_map(|curation| &curation.decisions) {
+            record.decide(decision.clone());
+        }
     }
 
     /// For a prompt or a resource. Its `arguments` are those of a prompt, and no hook changes them.

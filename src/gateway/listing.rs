@@ -1,9 +1,11 @@
 //! What one caller is offered, at `/mcp` or in a toolset.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::hooks::{Curation, list_hooks};
 use super::{Gateway, access, search};
-use crate::catalog::{Auth, OfferedTool, Resource, Snapshot, Toolset, ToolsetMode, View};
+use crate::activity::Kind;
+use crate::catalog::{Auth, OfferedTool, Resource, Snapshot, Tool, Toolset, ToolsetMode, View};
 use crate::error::{Error, Result};
 use crate::identity::{Caller, Permission};
 use crate::store::entries::Stored;
@@ -15,6 +17,8 @@ pub struct Shelf {
     pub caller: Caller,
     snapshot: Arc<Snapshot>,
     toolset: Option<Arc<Stored<Toolset>>>,
+    /// Set by [`Gateway::curate`].
+    curation: OnceLock<Arc<Curation>>,
 }
 
 impl Gateway {
@@ -23,7 +27,29 @@ impl Gateway {
         let find = |name| snapshot.view(&caller.principal.tenant).toolset(name).cloned();
         let toolset =
             toolset.map(|name| find(name).ok_or_else(|| Error::not_found("toolset"))).transpose()?;
-        Ok(Shelf { caller, snapshot, toolset })
+        Ok(Shelf { caller, snapshot, toolset, curation: OnceLock::new() })
+    }
+
+    /// Runs the caller's `list_tools` hooks, once. From then on the shelf has its tools as they left them.
+    pub async fn curate(&self, shelf: &Shelf) {
+        if shelf.curation.get().is_none() && list_hooks(&shelf.view().guards).next().is_some() {
+            let curation = Box::pin(self.hooks.on_list(&shelf.caller, shelf.view())).await;
+            shelf.curation.get_or_init(|| Arc::new(curation));
+        }
+    }
+
+    /// The answer to `tools/list`. It goes on record only if a hook failed or logged something.
+    pub async fn list_tools<'a>(&self, shelf: &'a Shelf) -> Vec<&'a str> {
+        if !shelf.is_for_search() {
+            self.curate(shelf).await;
+        }
+        if let Some(curation) = shelf.curation().filter(|curation| curation.is_worth_recording()) {
+            let mut activity = shelf.caller.activity(Kind::Call, "tools/list");
+            activity.facts.decisions.clone_from(&curation.decisions);
+            // The log reports its own failures, and a list calls nothing.
+            Box::pin(self.activities.record(activity)).await.ok();
+        }
+        shelf.listings()
     }
 }
 
@@ -44,8 +70,23 @@ impl Shelf {
         self.toolset().is_some_and(|toolset| toolset.mode == ToolsetMode::Search)
     }
 
+    pub(super) fn curation(&self) -> Option<&Curation> {
+        self.curation.get().map(Arc::as_ref)
+    }
+
+    /// The name of the hook that dropped a tool, if one did.
+    pub(super) fn dropped_by(&self, offered: &OfferedTool) -> Option<&str> {
+        self.curation()?.dropped_by(&offered.tool)
+    }
+
     fn admits(&self, offered: &OfferedTool) -> bool {
         access::admit_to_tool(&self.caller, self.toolset(), offered).is_ok()
+            && self.dropped_by(offered).is_none()
+    }
+
+    /// A tool in the words that the caller is shown.
+    pub(super) fn worded<'a>(&'a self, offered: &'a OfferedTool) -> &'a Tool {
+        self.curation().map_or(&offered.tool, |curation| curation.worded(&offered.tool))
     }
 
     /// The tool of this name, if the caller may call it.
@@ -76,6 +117,6 @@ impl Shelf {
         if self.is_for_search() {
             return search::listings().collect();
         }
-        self.tools().map(OfferedTool::listing).collect()
+        self.tools().map(|offered| offered.listing(self.worded(offered))).collect()
     }
 }

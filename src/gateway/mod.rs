@@ -27,7 +27,7 @@ use std::sync::Arc;
 
 use self::approvals::Approvals;
 pub use self::explain::Explanation;
-use self::hooks::Hooks;
+pub use self::hooks::{HookTrial, Hooks};
 pub use self::listing::Shelf;
 pub use self::permit::{Action, Permit};
 pub use self::pipeline::ToolCall;
@@ -43,7 +43,7 @@ pub struct Gateway {
     sources: Arc<Sources>,
     activities: Activities,
     rate_limits: RateLimits,
-    hooks: Hooks,
+    pub hooks: Hooks,
     pub step_ups: StepUps,
     pub approvals: Approvals,
 }
@@ -54,13 +54,14 @@ impl Gateway {
         sources: Arc<Sources>,
         activities: Activities,
         approvals: Approvals,
+        hooks: Hooks,
         site_url: &str,
     ) -> Self {
         Self {
             step_ups: StepUps::new(site_url, catalog.store().sealer()),
             rate_limits: RateLimits::default(),
-            hooks: Hooks::default(),
             approvals,
+            hooks,
             catalog,
             sources,
             activities,

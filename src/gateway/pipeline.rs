@@ -24,6 +24,9 @@ impl Gateway {
         let unwrapped = search::inner_call(shelf, call);
         let call = unwrapped.as_ref().map_or(call, |inner| inner.as_call(call.peer));
         let mut record = Record::open(&self.activities, &shelf.caller, "tools/call", call.name).await;
+        if search::shows_tools(shelf, call) {
+            self.curate_on_record(shelf, &mut record).await;
+        }
         let result = match search::answer(shelf, call) {
             Some(answer) => answer,
             None => self.run(shelf, call, &mut record).await,

@@ -119,7 +119,7 @@ impl Listener {
             () = self.visit.app.stopping.cancelled() => self.end(),
             _ = self.changes.changed() => {
                 if let Some(shelf) = self.readmit().await {
-                    self.compare(shelf);
+                    self.compare(shelf).await;
                 }
             }
             // This also loads what another process has changed, which `changes` then reports.
@@ -148,7 +148,11 @@ impl Listener {
         shelf
     }
 
-    fn compare(&mut self, shelf: Shelf) {
+    async fn compare(&mut self, shelf: Shelf) {
+        if self.filter.tools_list_changed {
+            self.visit.app.gateway.curate(&self.visit.shelf).await;
+            self.visit.app.gateway.curate(&shelf).await;
+        }
         let before = std::mem::replace(&mut self.visit.shelf, shelf);
         if self.filter.tools_list_changed && !have_same_tools(&before, &self.visit.shelf) {
             self.notify("notifications/tools/list_changed", Writer::object(0));

@@ -89,7 +89,7 @@ impl Request {
         let is_modern = self.responder.is_modern();
         let reply = match (method, is_modern) {
             ("tools/call", _) => return self.call_tool(params).await,
-            ("tools/list", _) => self.list_tools(),
+            ("tools/list", _) => self.list_tools().await,
             ("prompts/get", _) => return Box::pin(self.relay("prompts/get", params)).await,
             ("resources/read", _) => return Box::pin(self.relay("resources/read", params)).await,
             ("completion/complete", _) => return Box::pin(self.relay("completion/complete", params)).await,
@@ -160,8 +160,8 @@ impl Request {
     }
 
     /// Always one page: several clients never ask for a second.
-    fn list_tools(&self) -> Reply {
-        let tools = self.visit.shelf.listings();
+    async fn list_tools(&self) -> Reply {
+        let tools = self.visit.app.gateway.list_tools(&self.visit.shelf).await;
         let size = tools.iter().map(|tool| tool.len() + 1).sum();
         self.responder.finish_private(self.responder.start(size).array("tools", tools))
     }
@@ -175,7 +175,11 @@ impl Request {
         const METHOD: &str = "tools/call";
         let (name, arguments) = (subject(METHOD, params)?, params.raw("arguments"));
         if self.responder.is_modern() {
-            self.visit.check_mirrored_arguments(&name, arguments)?;
+            if self.visit.check_mirrored_arguments(&name, arguments).is_err() {
+                // The refusal would give away a tool that a hook drops.
+                self.visit.app.gateway.curate(&self.visit.shelf).await;
+                self.visit.check_mirrored_arguments(&name, arguments)?;
+            }
             self.peer.round = self.round(METHOD, &name, params)?;
         }
         let arguments = arguments.map(ToOwned::to_owned);

@@ -19,7 +19,7 @@ use crate::activity::Activities;
 use crate::api::Api;
 use crate::app::App;
 use crate::config::{Config, Settings};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::sources::import::Watcher;
 use crate::store::{DataDir, ServerLock};
 
@@ -130,6 +130,15 @@ async fn apply(app: &App, config: Option<&Config>) -> Result<()> {
     if let Some(config) = config {
         config.apply(&app.catalog, &app.identity, &app.activities).await?;
         app.importer.import_local().await?;
+        check_declared_scripts(app).await?;
+    }
+    Ok(())
+}
+
+async fn check_declared_scripts(app: &App) -> Result<()> {
+    for hook in app.catalog.current().await?.guards.hooks.iter().filter(|hook| hook.declared) {
+        let checked = app.gateway.hooks.check_syntax(&hook.tenant, &hook.script).await;
+        checked.map_err(|error| Error::invalid(format!("In the hook \"{}\": {error}", hook.name)))?;
     }
     Ok(())
 }

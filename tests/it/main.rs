@@ -13,6 +13,7 @@ mod demo;
 mod forwarding;
 mod governance;
 mod graphql;
+mod hooks;
 mod masking_corpus;
 mod mcp_endpoint;
 mod mcp_servers;

@@ -91,6 +91,35 @@ impl Tool {
         self.listings[usize::from(widens)].get_or_init(serialize)
     }
 
+    pub fn title(&self) -> Option<&str> {
+        self.definition.extra.get("title")?.as_str()
+    }
+
+    /// A copy to show in other words. None if they are the ones that it has.
+    pub fn reworded(&self, title: Option<&str>, description: Option<&str>) -> Option<Self> {
+        let title = title.filter(|title| Some(*title) != self.title());
+        let description = description.filter(|text| *text != self.definition.description);
+        title.or(description)?;
+        let mut definition = self.definition.clone();
+        if let Some(title) = title {
+            definition.extra.insert("title".into(), Definition::fit_description(title, &self.name).into());
+        }
+        if let Some(text) = description {
+            definition.description = Definition::fit_description(text, &self.name);
+        }
+        Some(Self {
+            id: self.id.clone(),
+            name: self.name.clone(),
+            imported_name: self.imported_name.clone(),
+            edits: self.edits.clone(),
+            definition,
+            listings: Default::default(),
+            terms: OnceLock::new(),
+            compiled: OnceLock::new(),
+            ..*self
+        })
+    }
+
     /// Its words for searching. Those of the name count three times.
     pub fn terms(&self) -> &Terms {
         self.terms.get_or_init(|| Terms::of(&[(&self.name, 3), (&self.definition.description, 1)]))

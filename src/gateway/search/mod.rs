@@ -107,6 +107,11 @@ pub(super) fn inner_call(shelf: &Shelf, call: ToolCall<'_>) -> Option<InnerCall>
     Some(inner)
 }
 
+/// Whether this call is one that shows the caller's tools.
+pub(super) fn shows_tools(shelf: &Shelf, call: ToolCall<'_>) -> bool {
+    shelf.is_for_search() && [SEARCH, DESCRIBE].contains(&call.name)
+}
+
 /// The answer, if this call is one that the toolset answers itself.
 pub(super) fn answer(shelf: &Shelf, call: ToolCall<'_>) -> Option<Result<Output, Failure>> {
     match call.name {
@@ -124,7 +129,7 @@ fn parse<T: DeserializeOwned>(call: ToolCall<'_>) -> Result<T, Failure> {
 }
 
 fn search(shelf: &Shelf, arguments: &Search) -> Output {
-    let tools: Vec<_> = shelf.tools().map(|offered| &*offered.tool).collect();
+    let tools: Vec<_> = shelf.tools().map(|offered| shelf.worded(offered)).collect();
     let found = ranking::rank(&arguments.query, &tools);
     let limit = arguments.limit.as_ref().and_then(|limit| limit.to_string().trim_matches('"').parse().ok());
     let best = found.iter().take(limit.unwrap_or(DEFAULT_RESULTS).clamp(1, MAX_RESULTS)).map(|tool| {
@@ -136,5 +141,5 @@ fn search(shelf: &Shelf, arguments: &Search) -> Output {
 
 fn describe(shelf: &Shelf, arguments: &Describe) -> Result<Output, Failure> {
     let offered = shelf.tool(&arguments.name).ok_or_else(|| unknown_tool(&arguments.name))?;
-    Ok(Output::Text(offered.listing().to_owned()))
+    Ok(Output::Text(offered.listing(shelf.worded(offered)).to_owned()))
 }

@@ -168,6 +168,10 @@ impl Toolgate {
         self.api(&self.token_with("admin", &["admin"], &["--api"]))
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.process.id()
+    }
+
     /// As `kill -9` does.
     pub fn kill(&mut self) {
         self.process.kill().unwrap();
