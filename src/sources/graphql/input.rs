@@ -21,10 +21,14 @@ const MAX_ARGUMENT_NAME_BYTES: usize = 64;
 const MAX_NOTE_BYTES: usize = 1000;
 /// Of objects and lists together, required ones too.
 const MAX_LEVELS: usize = 24;
+/// How many required values of a tool are looked at for a file.
+const MAX_UPLOAD_LOOKS: usize = 256;
 
 struct Plan {
     /// How many levels of objects are listed in full.
     depth: usize,
+    /// Whether an object of only scalars, such as a filter's operators, is listed in full below that too.
+    flat: bool,
     /// How many levels of values have descriptions.
     described: usize,
     max_enum_values: usize,
@@ -33,19 +37,21 @@ struct Plan {
 
 /// The first that fits is taken. Filters that nest without end would fill any room, so they get less of it.
 #[rustfmt::skip]
-const PLANS: [Plan; 9] = {
+const PLANS: [Plan; 11] = {
     const ANY: usize = usize::MAX;
     const SOME: usize = 24 * 1024;
     [
-        Plan { depth: 8, described: 9, max_enum_values: ANY, max_bytes: ANY },
-        Plan { depth: 8, described: 2, max_enum_values: ANY, max_bytes: ANY },
-        Plan { depth: 4, described: 2, max_enum_values: 300, max_bytes: SOME },
-        Plan { depth: 3, described: 2, max_enum_values: 300, max_bytes: SOME },
-        Plan { depth: 2, described: 2, max_enum_values: 300, max_bytes: ANY },
-        Plan { depth: 1, described: 2, max_enum_values: 300, max_bytes: ANY },
-        Plan { depth: 1, described: 1, max_enum_values: 50,  max_bytes: ANY },
-        Plan { depth: 0, described: 1, max_enum_values: 50,  max_bytes: ANY },
-        Plan { depth: 0, described: 0, max_enum_values: 0,   max_bytes: ANY },
+        Plan { depth: 8, flat: true,  described: 9, max_enum_values: ANY, max_bytes: ANY },
+        Plan { depth: 8, flat: true,  described: 2, max_enum_values: ANY, max_bytes: ANY },
+        Plan { depth: 4, flat: true,  described: 2, max_enum_values: 300, max_bytes: SOME },
+        Plan { depth: 3, flat: true,  described: 2, max_enum_values: 300, max_bytes: SOME },
+        Plan { depth: 2, flat: true,  described: 2, max_enum_values: 300, max_bytes: ANY },
+        Plan { depth: 2, flat: false, described: 2, max_enum_values: 300, max_bytes: ANY },
+        Plan { depth: 1, flat: true,  described: 2, max_enum_values: 300, max_bytes: ANY },
+        Plan { depth: 1, flat: false, described: 2, max_enum_values: 300, max_bytes: ANY },
+        Plan { depth: 1, flat: false, described: 1, max_enum_values: 50,  max_bytes: ANY },
+        Plan { depth: 0, flat: false, described: 1, max_enum_values: 50,  max_bytes: ANY },
+        Plan { depth: 0, flat: false, described: 0, max_enum_values: 0,   max_bytes: ANY },
     ]
 };
 
@@ -53,7 +59,12 @@ const PLANS: [Plan; 9] = {
 enum Input<'s> {
     Scalar(JsonTypes),
     Enum(Vec<&'s str>),
-    Object { all: Vec<&'s InputValueDefinition>, required: Vec<&'s InputValueDefinition>, one_of: bool },
+    Object {
+        all: Vec<&'s InputValueDefinition>,
+        required: Vec<&'s InputValueDefinition>,
+        one_of: bool,
+        is_flat: bool,
+    },
 }
 
 pub(super) struct Inputs<'s> {
@@ -69,11 +80,12 @@ pub(super) struct Fitted {
 
 impl<'s> Inputs<'s> {
     pub fn new(schema: &'s Schema) -> Self {
-        let types = schema.types.iter().filter_map(|(name, ty)| Some((name.as_str(), Self::input(ty)?)));
+        let types =
+            schema.types.iter().filter_map(|(name, ty)| Some((name.as_str(), Self::input(schema, ty)?)));
         Self { types: types.collect() }
     }
 
-    fn input(ty: &'s ExtendedType) -> Option<(Input<'s>, String)> {
+    fn input(schema: &Schema, ty: &'s ExtendedType) -> Option<(Input<'s>, String)> {
         let (name, about) = (ty.name(), ty.description().map_or("", |text| text.trim()));
         Some(match ty {
             ExtendedType::Scalar(_) if ty.is_built_in() => {
@@ -101,10 +113,29 @@ impl<'s> Inputs<'s> {
                 let required = all.iter().copied().filter(|field| field.is_required()).collect();
                 let one_of = object.directives.has("oneOf");
                 let note = if one_of { "Give exactly one field." } else { "" };
-                (Input::Object { all, required, one_of }, note.into())
+                let is_flat =
+                    all.iter().all(|field| schema.get_input_object(field.ty.inner_named_type()).is_none());
+                (Input::Object { all, required, one_of, is_flat }, note.into())
             }
             _ => return None,
         })
+    }
+
+    /// Whether no call can be made without a file.
+    pub fn need_upload(&self, arguments: &[Node<InputValueDefinition>]) -> bool {
+        let mut waiting: Vec<_> =
+            arguments.iter().map(|argument| &**argument).filter(|argument| argument.is_required()).collect();
+        for _ in 0..MAX_UPLOAD_LOOKS {
+            let Some(name) = waiting.pop().map(|value| value.ty.inner_named_type().as_str()) else { break };
+            match self.types.get(name) {
+                Some((Input::Object { required, .. }, _)) => {
+                    waiting.extend(required.iter().take(MAX_UPLOAD_LOOKS))
+                }
+                _ if name == "Upload" => return true,
+                _ => {}
+            }
+        }
+        false
     }
 
     /// The fullest schema that fits in `room`, which is scratch space.
@@ -211,6 +242,8 @@ impl Serialize for Slot<'_> {
         let (input, about_type) = inputs.types.get(name).filter(|_| levels < MAX_LEVELS).unwrap_or(&unknown);
         let is_list = self.ty.is_list() && levels < MAX_LEVELS;
         let times_inside = self.scope.times_inside(name);
+        let is_too_deep =
+            objects >= plan.depth && !(plan.flat && matches!(input, Input::Object { is_flat: true, .. }));
         let mut map = serializer.serialize_map(None)?;
 
         let types = match input {
@@ -230,7 +263,7 @@ impl Serialize for Slot<'_> {
                 Input::Object { .. } if times_inside > 0 => {
                     format!("Takes the fields of the {name} around it.")
                 }
-                Input::Object { .. } if objects >= plan.depth => {
+                Input::Object { .. } if is_too_deep => {
                     format!("Type {name}; not every field is listed.")
                 }
                 _ => String::new(),
@@ -256,8 +289,8 @@ impl Serialize for Slot<'_> {
                 map.serialize_entry("enum", &values)?;
             }
             Input::Scalar(_) | Input::Enum(_) => {}
-            Input::Object { all, required, one_of } => {
-                let is_cut = times_inside > 0 || objects >= plan.depth;
+            Input::Object { all, required, one_of, .. } => {
+                let is_cut = times_inside > 0 || is_too_deep;
                 let fields = match is_cut {
                     false => all,
                     true if times_inside < 2 && plan.depth > 0 => required,

@@ -59,6 +59,12 @@ pub(super) fn convert(source: &Source, documents: &[Source], read_only: bool) ->
         if fitted.shortened {
             notes.warnings.push(format!("The arguments of {} are too large to describe in full.", tool.name));
         }
+        if inputs.need_upload(&arguments) {
+            notes.warnings.push(format!(
+                "{} requires an Upload, and Toolgate cannot send files to GraphQL.",
+                tool.name
+            ));
+        }
         tool.input_schema = fitted.schema;
         tools.push(tool);
     }
@@ -79,7 +85,7 @@ fn root_fields(schema: &Schema, warnings: &mut Vec<String>) -> Vec<Draft> {
                 selection::takes(field, "first") && selections.is_connection(field.ty.inner_named_type());
             let paging = if is_paged { "Results come in pages: give a page size in `first`." } else { "" };
             let description = describe(&field.description, &field.directives);
-            let selection = if kind.is_mutation() && groups_mutations(schema, field) {
+            let selection = if kind.is_mutation() && groups_mutations(schema, &selections, field) {
                 warnings.push(format!(
                     "{} only groups other mutations, so its tool runs none. Write operations for those.",
                     field.name
@@ -102,12 +108,13 @@ fn root_fields(schema: &Schema, warnings: &mut Vec<String>) -> Vec<Draft> {
 }
 
 /// As in `users: UserMutations`, where to select a field is to run it.
-fn groups_mutations(schema: &Schema, field: &FieldDefinition) -> bool {
+fn groups_mutations(schema: &Schema, selections: &Selections<'_>, field: &FieldDefinition) -> bool {
     let name = field.ty.inner_named_type();
     let Some(returned) = schema.get_object(name) else { return false };
     // Graphene names a payload after its mutation, but a payload's fields take no arguments.
     let acts = || returned.fields.values().any(|field| !field.arguments.is_empty());
-    name.ends_with("Mutations")
+    selections.is_group(name)
+        || name.ends_with("Mutations")
         || schema.root_operation(OperationType::Mutation) == Some(name)
         || (name.contains("Mutation") && acts())
         || (field.arguments.is_empty() && !returned.fields.contains_key("id") && acts())

@@ -142,3 +142,26 @@ fn a_field_with_too_many_arguments_is_skipped_alone() {
     assert_eq!(each(&report, "/name"), json!(["narrow"]));
     assert_eq!(report["skipped"][0]["operation"], "wide");
 }
+
+#[test]
+fn a_filter_that_is_cut_keeps_its_operators() {
+    let fields = repeated(60, |n| format!("f{n}: F{n}"));
+    let filters = repeated(60, |n| format!("input F{n} {{ title: Text {fields} }}"));
+    let report = inspect(&format!(
+        "{filters} input Text {{ eq: String in: [String!] }} type Query {{ find(where: F0): Int }}"
+    ));
+    let fields = &report["tools"][0]["inputSchema"]["properties"]["where"]["properties"];
+    assert_eq!(fields["f1"]["properties"], json!({}));
+    assert_eq!(fields["title"]["properties"]["eq"]["type"], json!(["string", "null"]));
+}
+
+#[test]
+fn a_mutation_that_requires_a_file_is_a_tool_with_a_warning() {
+    let report = inspect(
+        "scalar Upload input Photo { file: Upload! }
+         type Mutation { put(file: Upload!): Int post(photo: Photo!): Int edit(photo: Photo): Int }",
+    );
+    assert_eq!(each(&report, "/name"), json!(["put", "post", "edit"]));
+    let warning = |name| format!("{name} requires an Upload, and Toolgate cannot send files to GraphQL.");
+    assert_eq!(report["warnings"], json!(["put", "post"].map(warning)));
+}

@@ -65,6 +65,26 @@ async fn a_group_of_mutations_runs_none_of_them() {
 }
 
 #[tokio::test]
+async fn a_group_is_known_by_its_name_its_verbs_or_its_arguments_at_any_depth() {
+    for types in [
+        "type Mutation { it(id: ID): UserOps } type UserOps { id: ID! vanish: Boolean }",
+        "type Mutation { it: Account } type Account { deleteEverything: Boolean logout: Boolean }",
+        "type Mutation { it(id: ID): Post } type Post { id: ID! like: Boolean title(to: String!): Int }",
+        "type Mutation { it: Admin } type Admin { users: Users } type Users { purge: Int }",
+    ] {
+        assert_eq!(selection(types).await, "{ __typename }", "{types}");
+    }
+}
+
+#[tokio::test]
+async fn a_result_whose_fields_only_sound_like_verbs_is_no_group() {
+    let schema = "type Query { repo: Repo } type Repo { id: ID! deleteBranch: Boolean }
+        type Mutation { it: MergePayload } type MergePayload { mergeCommit: ID repo: Repo auth: Auth }
+        type Auth { refreshToken: String }";
+    assert_eq!(selection(schema).await, "{ mergeCommit repo { id deleteBranch } auth { refreshToken } }");
+}
+
+#[tokio::test]
 async fn a_densely_linked_schema_gets_a_small_selection() {
     let links: String = (0..60).map(|n| format!("to{n}: T{n} ")).collect();
     let types: String = (0..60).map(|n| format!("type T{n} {{ value: Int {links} }} ")).collect();

@@ -3,15 +3,16 @@
 //! A type with an `id` is a *record*. The records that a field returns, directly or inside connections, payloads
 //! and unions, are the result; the records that those point to are *related*, and end the descent.
 
+mod groups;
 mod outline;
 mod walk;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use apollo_compiler::Schema;
 use apollo_compiler::ast::FieldDefinition;
 
-use self::outline::Outlines;
+use self::outline::{Outline, Outlines};
 pub(super) use self::outline::{fields, takes};
 use self::walk::{Pick, braced};
 
@@ -51,12 +52,21 @@ const PLANS: [Plan; 8] = {
 
 pub(super) struct Selections<'s> {
     outlines: Outlines<'s>,
+    groups: HashSet<&'s str>,
     made: HashMap<&'s str, String>,
 }
 
 impl<'s> Selections<'s> {
     pub fn new(schema: &'s Schema) -> Self {
-        Self { outlines: outline::all(schema), made: HashMap::new() }
+        let mut outlines = outline::all(schema);
+        let groups = groups::all(schema, &outlines);
+        // So that nothing is selected from one, at any depth.
+        outlines.extend(groups.iter().map(|name| (*name, Outline::default())));
+        Self { outlines, groups, made: HashMap::new() }
+    }
+
+    pub fn is_group(&self, type_name: &str) -> bool {
+        self.groups.contains(type_name)
     }
 
     pub fn is_connection(&self, type_name: &str) -> bool {
