@@ -14,6 +14,7 @@ mod policy;
 mod resource;
 mod resource_auth;
 mod resource_spec;
+pub mod schema_rules;
 mod selector;
 mod snapshot;
 mod telltale;

@@ -9,6 +9,7 @@ mod link;
 pub mod mcp;
 pub mod openapi;
 mod output;
+mod pattern;
 pub mod platform;
 
 use std::sync::Arc;

@@ -99,6 +99,16 @@ async fn a_tool_is_registered_by_hand_and_imports_leave_it_be() {
         (wrong["name"], wrong[field]) = (json!("other"), value);
         assert_eq!(admin.post("/api/tools", wrong).await.body["field"], field);
     }
+    for (keyword, value, fix) in [
+        ("$schema", json!("http://json-schema.org/draft-07/schema#"), "leave out \"$schema\""),
+        ("properties", json!({ "id": {}, "f[id]": {} }), "\"f[id]\", so rename it"),
+        ("properties", json!({ "id": { "anyOf": [{ "type": "array" }] } }), "\"items\": {}"),
+    ] {
+        let mut wrong = tool.clone();
+        (wrong["name"], wrong["inputSchema"][keyword]) = (json!("other"), value);
+        let refusal = admin.post("/api/tools", wrong).await.problem(400);
+        assert!(refusal.contains(fix), "{refusal}");
+    }
 }
 
 #[tokio::test]

@@ -25,12 +25,24 @@ pub struct HttpOperation {
     pub body: Option<Body>,
     /// The media types to ask for.
     pub accept: Option<String>,
+    /// The more literal paths of other operations, which values must not make this one into. Each is a
+    /// [`template::comparable`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rivals: Vec<String>,
 }
 
 impl HttpOperation {
     /// An operation registered by hand, with no argument bound yet.
     pub fn new(method: Method, path: String) -> Self {
-        Self { method, path, server: None, parameters: Vec::new(), body: None, accept: None }
+        Self {
+            method,
+            path,
+            server: None,
+            parameters: Vec::new(),
+            body: None,
+            accept: None,
+            rivals: Vec::new(),
+        }
     }
 
     /// Brings the bindings in line with a method, path or schema that a person gave.

@@ -5,8 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::operation::Operation;
+use crate::catalog::schema_rules::{MAX_ARGUMENT_CHARS, is_argument_name, lacks_items, visit};
 use crate::catalog::{Definition, InputSchema, MAX_DEFINITION_BYTES, MAX_DESCRIPTION_CHARS, names};
 use crate::error::{Error, Result};
+
+const DRAFT: &str = "https://json-schema.org/draft/2020-12/schema";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -99,12 +102,34 @@ pub(super) fn parse_method(text: &str) -> Result<Method> {
 pub(super) fn check_schema(schema: &InputSchema) -> Result<()> {
     let invalid =
         |problem: &str| Error::field("inputSchema", format!("The schema is not usable: {problem}."));
-    let schema = schema.to_value().map_err(|error| invalid(&error.to_string()))?;
+    let mut schema = schema.to_value().map_err(|error| invalid(&error.to_string()))?;
     if schema["type"] != "object"
         || ["oneOf", "anyOf", "allOf"].iter().any(|keyword| schema.get(keyword).is_some())
     {
         return Err(invalid(
             "clients need \"type\": \"object\" at its root, with no oneOf, anyOf or allOf there",
+        ));
+    }
+    if schema
+        .get("$schema")
+        .is_some_and(|draft| draft.as_str().map(|uri| uri.trim_end_matches('#')) != Some(DRAFT))
+    {
+        return Err(invalid(
+            "clients take only JSON Schema 2020-12, so write it in that and leave out \"$schema\"",
+        ));
+    }
+    let mut arguments = schema["properties"].as_object().into_iter().flat_map(|properties| properties.keys());
+    if let Some(name) = arguments.find(|name| !is_argument_name(name)) {
+        return Err(invalid(&format!(
+            "clients reject the property \"{name:.100}\", so rename it with 1 to {MAX_ARGUMENT_CHARS} letters, digits, \
+             dots, dashes or underscores"
+        )));
+    }
+    let mut has_bare_array = false;
+    visit(&mut schema, &mut |part| has_bare_array |= lacks_items(part));
+    if has_bare_array {
+        return Err(invalid(
+            "clients reject an array without \"items\", so add them, or \"items\": {} for any",
         ));
     }
     InputSchema::compile(&schema).map(drop).map_err(|problem| invalid(&problem))

@@ -12,7 +12,7 @@ use super::connection::Connection;
 use super::exchange::{Exchange, Request};
 use super::notices::{Change, Herald};
 use super::server::{Client, Server};
-use super::transport::Fault;
+use super::transport::{Fault, Outlet};
 use super::wire::{Answer, Era, Message};
 use super::{call, names};
 use crate::activity::Outcome;
@@ -105,6 +105,10 @@ impl Listener {
         let open = async |connection: Arc<Connection>| {
             let announces = |list| connection.capabilities()[list]["listChanged"] == true;
             match (&self.interest, connection.era) {
+                // Its stream ends when it restarts, which is news even from one that announces nothing.
+                (Interest::Lists, _) if matches!(connection.line.outlet, Outlet::Sse(_)) => {
+                    Ok(Opened::Session(Subscription { connection, uri: None }))
+                }
                 (Interest::Lists, _) if !["tools", "prompts", "resources"].into_iter().any(announces) => {
                     Ok(Opened::Declined(None))
                 }

@@ -110,7 +110,10 @@ async fn a_union_at_the_root_becomes_a_plain_object() {
 
     assert_eq!((&schema["type"], schema.get("allOf"), schema.get("oneOf")), (&json!("object"), None, None));
     assert_eq!(schema["required"], json!(["id"]));
-    assert_eq!(schema["properties"]["kind"], json!({ "anyOf": [{ "const": "cat" }, { "const": "dog" }] }));
+    assert_eq!(
+        schema["properties"]["kind"],
+        json!({ "type": "string", "anyOf": [{ "const": "cat" }, { "const": "dog" }] })
+    );
     assert_eq!(schema["properties"]["dog"], json!({ "type": "string" }));
 }
 
@@ -198,4 +201,68 @@ async fn a_scope_comes_from_the_tools_own_metadata_and_a_credential_is_kept_out_
     assert!(toolgate.member().tools().await.is_empty());
     assert_eq!(toolgate.user("rae", &["member", "reader"]).tool_names().await, ["up_read"]);
     assert_eq!(admin.tool("up_write").await["description"], "[credential]");
+}
+
+#[tokio::test]
+async fn an_argument_that_only_implies_its_type_is_listed_with_it() {
+    let schema = listed_schema(json!({
+        "properties": {
+            "owner": { "$ref": "#/$defs/user" },
+            "tags": { "anyOf": [{ "type": "null" }, { "type": "array", "items": { "type": "string" } }] },
+            "anything": { "anyOf": [{ "type": "string" }, {}] },
+        },
+        "$defs": { "user": { "type": "object" } },
+    }))
+    .await;
+
+    let types = ["owner", "tags", "anything"].map(|name| &schema["properties"][name]["type"]);
+    assert_eq!(json!(types), json!(["object", ["array", "null"], null]));
+    assert_eq!(schema["properties"]["tags"]["items"], json!({}));
+}
+
+#[tokio::test]
+async fn patterns_are_listed_only_in_syntax_that_clients_can_compile() {
+    let schema = listed_schema(json!({ "properties": {
+        "mended": { "pattern": r"^\d\-\d$" },
+        "dropped": { "pattern": "(?s)." },
+        "map": { "patternProperties": { r"^x\-": {}, r"\p{L}": {} }, "additionalProperties": false },
+    } }))
+    .await;
+
+    let map = json!({ "patternProperties": { "^x-": {} } });
+    assert_eq!(
+        schema["properties"],
+        json!({ "mended": { "pattern": r"^\d-\d$" }, "dropped": {}, "map": map })
+    );
+}
+
+#[tokio::test]
+async fn undeclared_structure_that_a_client_would_round_is_sent_as_text() {
+    let server = McpServer::start(MODERN, |asked| {
+        let result = asked.params()["arguments"]["result"].clone();
+        match asked.method() {
+            "tools/list" => asked.result(json!({ "tools": [
+                { "name": "work", "inputSchema": { "properties": { "result": {} } } },
+                { "name": "typed", "inputSchema": { "properties": { "result": {} } }, "outputSchema": { "type": "object" } },
+            ] })),
+            "tools/call" => asked.result(result),
+            _ => None,
+        }
+    });
+    let toolgate = Toolgate::start(&server.config("up")).await;
+    let client = toolgate.member();
+    let block = |text: &str| json!({ "type": "text", "text": text });
+    let relay = async |tool, text: &str, structure: &Value| {
+        let result = json!({ "content": [block(text)], "structuredContent": structure });
+        let result = client.call(tool, json!({ "result": result })).await.0;
+        (result["content"].clone(), result.get("structuredContent").is_some())
+    };
+    let big = json!({ "note": "\"\\", "id": -9_007_199_254_740_993_i64 });
+    let exact = json!({ "id": 1_u64 << 53, "text": "\"9007199254740993", "ratio": 0.123_456_789_012_345_68 });
+    let text = big.to_string();
+
+    assert_eq!(relay("up_work", &text, &big).await, (json!([block(&text)]), false));
+    assert_eq!(relay("up_work", "Found.", &big).await, (json!([block("Found."), block(&text)]), false));
+    assert_eq!(relay("up_work", "Found.", &exact).await, (json!([block("Found.")]), true));
+    assert_eq!(relay("up_typed", &text, &big).await, (json!([block(&text)]), true));
 }

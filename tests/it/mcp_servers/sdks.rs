@@ -59,3 +59,18 @@ async fn a_legacy_typescript_server_works() {
 async fn a_modern_typescript_server_works() {
     works_in_both_eras(|| peers::node("notes_server_modern.js"), &["http", "stdio"]).await;
 }
+
+#[tokio::test]
+#[ignore = "needs Node; run tests/run.sh"]
+async fn the_tools_of_a_restarted_http_sse_server_are_read_again() {
+    let server = peers::Server::start(&mut peers::node("restarting_sse_server.js"));
+    let config =
+        format!("[[resources]]\nname = 'up'\nauth = 'none'\nsync = 'auto'\nbase_url = '{}'", server.url);
+    let toolgate = Toolgate::start(&config).await;
+    let client = toolgate.member();
+    client.wait_for_tool("up_before").await;
+
+    client.call("up_before", json!({})).await;
+
+    client.wait_for_tool("up_after").await;
+}

@@ -29,7 +29,8 @@ async fn call_everything(file: &str) -> Value {
     let toolgate = Toolgate::start(&config(file, &format!("base_url = '{}/base'", upstream.url))).await;
     let client = toolgate.user("admin", &["admin"]);
     let mut calls = Vec::new();
-    for (tool, seed) in client.tools().await.iter().zip(0..) {
+    let tools = client.tools().await;
+    for (tool, seed) in tools.iter().zip(0..) {
         assert_acceptable(tool);
         let name = tool["name"].as_str().unwrap();
         for fill in [Fill::Required, Fill::Everything] {
@@ -46,6 +47,6 @@ async fn call_everything(file: &str) -> Value {
             }));
         }
     }
-    let input = json!({ "description": file, "base": "/base", "calls": calls });
+    let input = json!({ "description": file, "base": "/base", "tools": tools, "calls": calls });
     peers::exchange(&mut peers::node("openapi/check-requests.js"), &input)
 }

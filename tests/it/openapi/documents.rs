@@ -59,7 +59,7 @@ fn every_operation_gets_a_name_and_a_description_or_a_reason() {
         "long".repeat(20),
     )));
     report["tools"].as_array().unwrap().iter().for_each(assert_acceptable);
-    assert_eq!(names(&report)[..3], ["get_users_by_id", "save", "save_put_other"]);
+    assert_eq!(names(&report)[..3], ["get_users_by_id", "save_put_users_by_id", "save_put_other"]);
     assert_eq!(report["tools"][0]["description"], "GET /users/{id}");
     assert_eq!(report["tools"][0]["inputSchema"]["required"], json!(["id"]));
     assert!(report["tools"][1]["description"].as_str().unwrap().starts_with("Deprecated. Saves.\n\nword"));
@@ -156,4 +156,42 @@ fn bombs_and_deep_nesting_are_refused() {
         let refusal = refusal(&nested);
         assert!(refusal.contains("nested more than 127 deep"), "{refusal}");
     }
+}
+
+#[tokio::test]
+async fn a_name_does_not_pass_to_another_operation_that_repeats_its_id() {
+    let old = "\n/old: { get: { operationId: read } }\n/a/b: { get: {} }";
+    let api = Served::paths(old).await;
+    let earlier = "\n/new: { get: { operationId: read } }\n/a_b: { get: {} }";
+    api.toolgate.write("api.yaml", with_paths(&format!("{earlier}{old}")));
+
+    let admin = api.toolgate.admin();
+    let import = admin.path_of("/api/resources", "api").await + "/import-tools";
+    let report = admin.post(&import, json!({})).await.ok();
+
+    let mut removed: Vec<String> = serde_json::from_value(report["removed"].clone()).unwrap();
+    removed.sort();
+    assert_eq!(removed, ["get_a_b", "read"]);
+    assert_eq!(report["changed"], json!([]));
+    assert_eq!(api.send("read_get_old", json!({})).await.line(), "GET /old");
+}
+
+#[test]
+fn hints_follow_from_the_method() {
+    let report = inspect(&with_paths("\n/a: { get: {}, post: {}, put: {}, patch: {}, delete: {} }"));
+    let hints = |hint: &str| -> Value {
+        report["tools"].as_array().unwrap().iter().map(|tool| tool["annotations"][hint].clone()).collect()
+    };
+    assert_eq!(names(&report), ["get_a", "post_a", "put_a", "patch_a", "delete_a"]);
+    assert_eq!(hints("readOnlyHint"), json!([true, false, false, false, false]));
+    assert_eq!(hints("destructiveHint"), json!([false, false, true, true, true]));
+    assert_eq!(hints("idempotentHint"), json!([true, false, true, false, true]));
+}
+
+#[test]
+fn a_description_of_more_than_64_mib_is_refused() {
+    let setup = Setup::new("");
+    std::fs::File::create(setup.path("api.yaml")).unwrap().set_len((64 << 20) + 1).unwrap();
+    let finished = setup.run(&["inspect", "api.yaml"]);
+    assert!(!finished.success && finished.stderr.contains("at most 64 MiB"), "{finished:?}");
 }

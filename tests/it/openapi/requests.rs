@@ -374,3 +374,48 @@ async fn a_persons_edit_to_the_path_moves_arguments_and_cannot_name_another_host
     admin.put(&tool, json!({ "path": "/files/{+name}" })).await.ok();
     assert_eq!(api.send("read", json!({ "name": "a/b" })).await.target, "/files/a/b");
 }
+
+#[tokio::test]
+async fn a_path_value_cannot_reach_a_more_literal_operation() {
+    let description = with_paths(
+        "
+/users/{id}: { get: { operationId: user }, delete: { operationId: remove } }
+/users/Export/: { get: { operationId: export } }
+/users/{id}:audit: { get: { operationId: audit } }
+/{kind}/{id}/keys: { get: { operationId: keys } }
+/admin/{name}/keys: { get: { operationId: adminKeys } }
+/files/{+path}: { get: { operationId: file } }
+/files/{folder}/secret/all: { get: { operationId: secrets } }",
+    );
+    let api = Served::with(&description, |url| format!("base_url = '{url}/v1/'")).await;
+    for (tool, arguments) in [
+        ("user", json!({ "id": "export" })),
+        ("user", json!({ "id": "EXPORT" })),
+        ("user", json!({ "id": "7:audit" })),
+        ("keys", json!({ "kind": "admin", "id": "7" })),
+        ("file", json!({ "path": "a/secret/all/" })),
+    ] {
+        assert!(api.refuse(tool, arguments).await.contains("another operation"), "{tool}");
+    }
+    for (tool, arguments, line) in [
+        ("user", json!({ "id": "exports" }), "GET /v1/users/exports"),
+        ("remove", json!({ "id": "export" }), "DELETE /v1/users/export"),
+        ("audit", json!({ "id": "export" }), "GET /v1/users/export:audit"),
+        ("adminKeys", json!({ "name": "7" }), "GET /v1/admin/7/keys"),
+        ("file", json!({ "path": "a/b/secret/all" }), "GET /v1/files/a/b/secret/all"),
+    ] {
+        assert_eq!(api.send(tool, arguments).await.line(), line);
+    }
+}
+
+#[tokio::test]
+async fn a_required_accept_header_with_one_value_or_a_default_is_sent() {
+    let api = Served::paths(
+        "
+/a: { get: { operationId: only, parameters: [{ in: header, name: Accept, required: true, schema: { enum: [a/v2] } }] } }
+/b: { get: { operationId: usual, parameters: [{ in: header, name: accept, required: true, schema: { default: a/v3 } }] } }",
+    )
+    .await;
+    assert_eq!(api.send("only", json!({})).await.header("accept"), Some("a/v2"));
+    assert_eq!(api.send("usual", json!({})).await.header("accept"), Some("a/v3"));
+}

@@ -191,3 +191,36 @@ fn schemas_that_multiply_or_run_deep_are_cut_to_a_tool_that_clients_accept() {
         assert_ne!(report["warnings"], json!([]));
     }
 }
+
+#[tokio::test]
+async fn a_pattern_is_listed_and_checked_without_its_needless_escapes() {
+    let api = serve("\nBody: { properties: { tag: { type: string, pattern: '^\\<a\\>$' } } }").await;
+    assert_eq!(api.schema("send").await["properties"]["tag"]["pattern"], "^<a>$");
+    assert_arrives(&api, json!({ "tag": "<a>" })).await;
+    api.refuse("send", json!({ "tag": "a" })).await;
+}
+
+#[tokio::test]
+async fn unquoted_versions_in_an_enum_of_strings_are_not_refused() {
+    let api = serve("\nBody: { properties: { version: { type: string, enum: [1.9, 1.10] } } }").await;
+    assert_arrives(&api, json!({ "version": "1.10" })).await;
+}
+
+#[test]
+fn an_xml_body_is_outlined_in_its_description() {
+    let description = with_body(
+        "
+Body:
+  properties:
+    id: { type: integer, xml: { attribute: true } }
+    owner: { xml: { name: Owner }, properties: { name: { type: string } } }
+    tags: { type: array, xml: { wrapped: true }, items: { type: string, xml: { name: tag } } }
+    note: { type: array, items: { type: string } }",
+    );
+    let report = inspect(&description.replace("application/json", "application/xml"));
+    assert_eq!(
+        report["tools"][0]["inputSchema"]["properties"]["body"]["description"],
+        "The request's body, as application/xml: \
+         <Body id=\"…\"><Owner><name>…</name></Owner><tags><tag>…</tag></tags><note>…</note></Body>"
+    );
+}

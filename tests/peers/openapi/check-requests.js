@@ -1,6 +1,6 @@
 // Checks requests against the OpenAPI description that they should follow, using none of Toolgate's code.
 //
-// Reads {description, base, calls: [{tool, arguments, minimal, request}]} and prints {operations, problems}.
+// Reads {description, base, tools, calls: [{tool, arguments, minimal, request}]} and prints {operations, problems}.
 
 import assert from "node:assert/strict";
 import { json } from "node:stream/consumers";
@@ -13,7 +13,7 @@ const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "tr
 const NEVER_ARGUMENTS = ["accept", "authorization", "content-type", "content-length"];
 const DELIMITERS = { ssv: "%20", spaceDelimited: "%20", pipes: "%7C", pipeDelimited: "%7C", tsv: "%09" };
 
-const { description, base, calls } = await json(process.stdin);
+const { description, base, tools, calls } = await json(process.stdin);
 const parser = new $RefParser();
 // A dangling reference is left as null.
 await parser.dereference(description, { continueOnError: true, resolve: { http: false } }).catch((error) => {
@@ -173,4 +173,15 @@ for (const [tool, itsCalls] of Map.groupBy(calls, (call) => call.tool)) {
   );
 }
 problems.push(...[...unclaimed].map(({ method, path }) => `no tool sends ${method} ${path} rightly`));
+
+// Clients compile each listed pattern in this way.
+function compilePatterns(tool, schema) {
+  try {
+    if (typeof schema.pattern === "string") new RegExp(schema.pattern, "u");
+  } catch (error) {
+    problems.push(`${tool}: ${error.message}`);
+  }
+  for (const inner of Object.values(schema)) if (inner instanceof Object) compilePatterns(tool, inner);
+}
+for (const { name, inputSchema } of tools) compilePatterns(name, inputSchema);
 console.log(JSON.stringify({ operations: operations.length, problems }));

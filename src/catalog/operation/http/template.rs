@@ -43,6 +43,37 @@ pub fn has_dot_segment(path: &str) -> bool {
     suspects.any(|segment| matches!(&*percent_decode_str(segment).decode_utf8_lossy(), "." | ".."))
 }
 
+/// A path as a lenient router sees it: decoded, in lower case, and without a slash at the end.
+pub fn comparable(path: &str) -> String {
+    let decoded =
+        |segment| percent_decode_str(segment).decode_utf8_lossy().to_lowercase().replace('/', "%2f");
+    path.trim_end_matches('/').split('/').map(decoded).collect::<Vec<_>>().join("/")
+}
+
+/// Whether some values make `template` into `path`.
+pub fn matches(template: &str, path: &str) -> bool {
+    let path = path.as_bytes();
+    // Every offset at which the pieces so far can end, in order.
+    let mut ends = vec![0];
+    for piece in pieces(template) {
+        let starts = std::mem::take(&mut ends);
+        for start in starts {
+            let rest = &path[start..];
+            match piece {
+                Piece::Text(text) => {
+                    ends.extend(rest.starts_with(text.as_bytes()).then_some(start + text.len()))
+                }
+                Piece::Placeholder { .. } if ends.last().is_some_and(|end| *end > start) => {}
+                Piece::Placeholder { keeps_slashes, .. } => {
+                    let longest = rest.iter().take_while(|byte| keeps_slashes || **byte != b'/').count();
+                    ends.extend(start + 1..=start + longest);
+                }
+            }
+        }
+    }
+    ends.last() == Some(&path.len())
+}
+
 pub fn check(template: &str) -> Result<(), String> {
     let (path, query) = split(template);
     let is_malformed = |piece| match piece {

@@ -1,6 +1,9 @@
 //! Turns a server's response into what the gateway hands back.
 
+use std::num::{IntErrorKind, ParseIntError};
+
 use rmcp::model::ErrorCode;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::Call;
@@ -14,6 +17,8 @@ use crate::sources::{Code, Failure, Link, Output};
 
 /// How the revision 2025-11-25 says that the user must first open a link.
 const LINKS_REQUIRED: ErrorCode = ErrorCode(-32042);
+/// JavaScript rounds the integers above it.
+const MAX_EXACT_INTEGER: u64 = 1 << 53;
 
 impl Call<'_> {
     pub(super) fn conclude(&self, response: &Message<'_>) -> Result<Output, Failure> {
@@ -35,10 +40,15 @@ impl Call<'_> {
                 )));
             }
         };
-        let mut json = Writer::object(result.size()).members(result.iter());
         let promises_structure =
             self.tool.is_some_and(|tool| tool.definition.extra.contains_key("outputSchema"));
-        if outcome == Outcome::Ok && promises_structure && result.raw("structuredContent").is_none() {
+        let structure = result.raw("structuredContent").map(RawValue::get);
+        let unpromised = structure.filter(|_| !promises_structure);
+        let mut json = match unpromised.zip(unpromised.and_then(find_big_integer)) {
+            Some((structure, integer)) => as_text_only(result, structure, integer),
+            None => Writer::object(result.size()).members(result.iter()),
+        };
+        if outcome == Outcome::Ok && promises_structure && structure.is_none() {
             json = json.value("structuredContent", &self.structure_from_text(result)?);
         }
         Ok(Output::Result { json: self.with_public_uris(json.finish()), outcome })
@@ -115,6 +125,30 @@ impl Call<'_> {
         }
         Some(Output::Result { json: result.finish(), outcome: Outcome::InputRequired })
     }
+}
+
+/// The digits of the first integer in a JSON text that a client would round.
+fn find_big_integer(json: &str) -> Option<&str> {
+    let (mut in_string, mut is_escaped) = (false, false);
+    let is_outside_number = |character: char| {
+        in_string ^= character == '"' && !is_escaped;
+        is_escaped = character == '\\' && !is_escaped;
+        in_string || !matches!(character, '0'..='9' | '.' | 'e' | 'E')
+    };
+    let is_too_big = |error: ParseIntError| *error.kind() == IntErrorKind::PosOverflow;
+    json.split(is_outside_number)
+        .filter(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
+        .find(|digits| digits.parse().map_or_else(is_too_big, |integer: u64| integer > MAX_EXACT_INTEGER))
+}
+
+/// Clients prefer structured content to text, and only text keeps every digit of `integer`.
+fn as_text_only(result: &Members<'_>, structure: &str, integer: &str) -> Writer {
+    let blocks: Vec<&RawValue> = result.get("content").unwrap_or_default();
+    let is_repeated = blocks.iter().any(|block| block.get().contains(integer));
+    let copy = (!is_repeated).then(|| json!({ "type": "text", "text": structure }).to_string());
+    Writer::object(result.size())
+        .members(result.except(&["content", "structuredContent"]))
+        .array("content", blocks.iter().map(|block| block.get()).chain(copy.as_deref()))
 }
 
 /// A server's error for a request about a prompt or a resource.

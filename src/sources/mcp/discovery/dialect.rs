@@ -2,28 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::catalog::InputSchema;
+use crate::catalog::schema_rules::{is_applicator, lacks_items, visit};
 use crate::json::{Object, is_extreme};
-
-const MAPS: [&str; 5] = ["properties", "patternProperties", "$defs", "definitions", "dependentSchemas"];
-const LISTS: [&str; 4] = ["allOf", "anyOf", "oneOf", "prefixItems"];
-const SINGLES: [&str; 10] = [
-    "items",
-    "additionalProperties",
-    "unevaluatedProperties",
-    "unevaluatedItems",
-    "propertyNames",
-    "contains",
-    "not",
-    "if",
-    "then",
-    "else",
-];
+use crate::sources::pattern::portable;
 
 pub fn repair(schema: &mut Value, warnings: &mut Vec<String>) {
     visit(schema, &mut |schema| {
         modernize(schema);
-        drop_unsupported_patterns(schema, warnings);
+        repair_patterns(schema, warnings);
     });
     let whole = schema.clone();
     visit(schema, &mut |schema| {
@@ -42,24 +28,6 @@ pub fn repair(schema: &mut Value, warnings: &mut Vec<String>) {
 
 pub fn resolve<'a>(whole: &'a Value, reference: &str) -> Option<&'a Value> {
     whole.pointer(&percent_encoding::percent_decode_str(reference.strip_prefix('#')?).decode_utf8().ok()?)
-}
-
-/// Calls `change` on every schema, parents first. Parsing has bounded the depth.
-fn visit(schema: &mut Value, change: &mut impl FnMut(&mut Object)) {
-    let Some(schema) = schema.as_object_mut() else { return };
-    change(schema);
-    for (keyword, value) in schema {
-        match (keyword.as_str(), value) {
-            (keyword, Value::Object(map)) if MAPS.contains(&keyword) => {
-                map.values_mut().for_each(|inner| visit(inner, change))
-            }
-            (keyword, Value::Array(list)) if LISTS.contains(&keyword) => {
-                list.iter_mut().for_each(|inner| visit(inner, change))
-            }
-            (keyword, inner) if SINGLES.contains(&keyword) => visit(inner, change),
-            _ => {}
-        }
-    }
 }
 
 fn modernize(schema: &mut Object) {
@@ -95,15 +63,9 @@ fn modernize(schema: &mut Object) {
     {
         *kind = json!([kind, "null"]);
     }
-    let kinds =
-        schema.get("type").map(|kind| kind.as_array().map_or(std::slice::from_ref(kind), Vec::as_slice));
-    if kinds.is_some_and(|kinds| kinds.iter().any(|kind| kind == "array")) {
-        schema.entry("items").or_insert_with(|| json!({}));
+    if lacks_items(schema) {
+        schema.insert("items".into(), json!({}));
     }
-}
-
-fn is_applicator(keyword: &str) -> bool {
-    MAPS.contains(&keyword) || LISTS.contains(&keyword) || SINGLES.contains(&keyword)
 }
 
 fn holds_extreme_number(value: &Value) -> bool {
@@ -121,15 +83,29 @@ fn rename(schema: &mut Object, old: &str, new: &str) {
     }
 }
 
-/// The server still checks them.
-fn drop_unsupported_patterns(schema: &mut Object, warnings: &mut Vec<String>) {
-    if let Some(pattern) =
-        schema.get("pattern").filter(|pattern| InputSchema::compile(&json!({ "pattern": pattern })).is_err())
-    {
-        warnings.push(format!(
-            "The pattern {:.200} is left out, since Toolgate cannot run it.",
-            pattern.to_string()
-        ));
-        schema.shift_remove("pattern");
+/// The server still checks those that are left out.
+fn repair_patterns(schema: &mut Object, warnings: &mut Vec<String>) {
+    let mut repair = |pattern: &str| {
+        let repaired = portable(pattern);
+        if repaired.is_none() {
+            warnings.push(format!(
+                "The pattern {pattern:.200} is left out: it is not a portable, linear-time regex."
+            ));
+        }
+        repaired
+    };
+    match schema.get("pattern").and_then(Value::as_str).and_then(&mut repair) {
+        Some(pattern) => schema.insert("pattern".into(), pattern.into()),
+        None => schema.shift_remove("pattern"),
+    };
+    if let Some(Value::Object(patterned)) = schema.get_mut("patternProperties") {
+        let count = patterned.len();
+        let written = std::mem::take(patterned).into_iter();
+        patterned.extend(written.filter_map(|(pattern, inner)| Some((repair(&pattern)?, inner))));
+        // These would now judge the properties that a lost pattern matched.
+        if patterned.len() < count {
+            schema
+                .retain(|keyword, _| keyword != "additionalProperties" && keyword != "unevaluatedProperties");
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod dialect;
 mod root;
+mod types;
 
 use std::collections::HashSet;
 
@@ -54,6 +55,7 @@ fn define(name: &str, tool: &str, warnings: &mut Vec<String>) -> Result<Definiti
     headers::mirrors_in(&schema)?;
     let renamed = root::repair(&mut schema, warnings);
     dialect::repair(&mut schema, warnings);
+    types::state(&mut schema);
     if let Err(problem) = InputSchema::compile(&schema) {
         warnings.push(format!(
             "Its schema is cut down to the arguments' types, as it is not valid: {problem:.300}"

@@ -38,7 +38,7 @@ pub fn build<'a>(
     let (media_type, format) =
         body.map_or((media::JSON, Format::Json), |body| (&body.media_type, body.format));
     let fields = body.map_or(&[][..], Body::fields);
-    let entries: Vec<Entry<'_>> = if let Some(argument) = body.and_then(Body::whole) {
+    if let Some(argument) = body.and_then(Body::whole) {
         let Some(value) = arguments.get(argument) else { return Ok(None) };
         let bytes = match (format, value) {
             (Format::Json, _) => value.to_string().into_bytes(),
@@ -60,12 +60,12 @@ pub fn build<'a>(
             (Format::Form | Format::Text, _) => style::plain(value).into_owned().into_bytes(),
         };
         return Ok(Some((media_type.into(), bytes)));
-    } else {
-        let bound = fields.iter().filter_map(|field| {
-            Some(Entry { name: &field.name, value: arguments.get(&field.argument)?, field: Some(field) })
-        });
-        bound.chain(unbound.iter().map(|(name, value)| Entry { name, value, field: None })).collect()
-    };
+    }
+    let bound = fields.iter().filter_map(|field| {
+        Some(Entry { name: &field.name, value: arguments.get(&field.argument)?, field: Some(field) })
+    });
+    let entries: Vec<Entry<'_>> =
+        bound.chain(unbound.iter().map(|(name, value)| Entry { name, value, field: None })).collect();
     if let Some((name, _)) = unbound.iter().find(|(name, _)| is_among(fields, name)) {
         return Err(sets_another(name, name));
     }

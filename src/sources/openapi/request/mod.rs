@@ -1,7 +1,7 @@
 //! Builds the HTTP request for a call.
 //!
-//! An argument fills its own place and no other: it cannot leave its path segment, add a header, or stand
-//! in for another parameter. The origin is always that of the base URL.
+//! An argument fills its own place and no other: it cannot leave its path segment, add a header, stand in for
+//! another parameter, or reach another operation. The origin is always that of the base URL.
 
 mod body;
 mod multipart;
@@ -69,6 +69,7 @@ pub fn build_request(base: &Url, operation: &HttpOperation, arguments: &Object) 
             "The arguments make a URL of more than {MAX_URL_BYTES} bytes. Send fewer or shorter ones."
         )));
     }
+    path::check_rivals(operation, base.path(), request.url.path())?;
 
     let (media_type, bytes) = body::build(operation.body.as_ref(), arguments, &unbound)?.unzip();
     let cookies = Some(cookies.as_str()).filter(|cookies| !cookies.is_empty());

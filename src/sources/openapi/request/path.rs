@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::style::{self, Escape};
 use super::{check_names, invalid};
+use crate::catalog::operation::HttpOperation;
 use crate::catalog::operation::http::template::{self, Piece};
 use crate::catalog::operation::http::{Notation, Parameter, Place, Style};
 use crate::json::Object;
@@ -41,6 +42,24 @@ pub fn fill(
         return Err(invalid(last_argument, DOTS));
     }
     Ok(path)
+}
+
+/// The API would run the rival, and whatever guards the rival's own tool would not have been asked.
+pub fn check_rivals(operation: &HttpOperation, base: &str, filled: &str) -> Result<(), Failure> {
+    if operation.rivals.is_empty() {
+        return Ok(());
+    }
+    let path = template::comparable(filled.strip_prefix(base.trim_end_matches('/')).unwrap_or(filled));
+    let in_path = operation.parameters.iter().filter(|parameter| parameter.place == Place::Path);
+    let arguments: Vec<&str> = in_path.map(|parameter| parameter.argument.as_str()).collect();
+    // A person may have edited the path to one without placeholders.
+    if !arguments.is_empty() && operation.rivals.iter().any(|rival| template::matches(rival, &path)) {
+        return Err(invalid(
+            &arguments.join(", "),
+            "this makes the path of another operation. Use that one's tool",
+        ));
+    }
+    Ok(())
 }
 
 const DOTS: &str = "a path cannot have . or .. as a segment";

@@ -14,6 +14,8 @@ const ALL_BUT_RESERVED: &AsciiSet = &without(ALL_BUT_UNRESERVED, b":/?[]@!$'()*,
 /// Many servers do not decode cookies, so only what a cookie cannot hold is encoded.
 const NOT_IN_COOKIES: &AsciiSet = &without(ALL_BUT_UNRESERVED, b"!#$&'()*+/:<=>?@[]^`{|}");
 const NOT_IN_ENCODED_COOKIES: &AsciiSet = &NOT_IN_COOKIES.remove(b'%');
+/// Enough for a 128-bit integer. Without a limit, `1e999` would grow two hundredfold.
+const MAX_EXPANDED_DIGITS: usize = 40;
 
 const fn without(set: &AsciiSet, bytes: &[u8]) -> AsciiSet {
     match bytes {
@@ -64,6 +66,9 @@ fn plain_digits(number: &str) -> Cow<'_, str> {
     let Ok(exponent) = exponent.parse::<i16>() else { return number.into() };
     let (sign, mantissa) = mantissa.split_at(usize::from(mantissa.starts_with('-')));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    if whole.len() + fraction.len() + usize::from(exponent.unsigned_abs()) > MAX_EXPANDED_DIGITS {
+        return number.into();
+    }
     let zeros = "0".repeat(exponent.unsigned_abs().into());
     let digits = format!("{zeros}{whole}{fraction}{zeros}");
     let (whole, fraction) =

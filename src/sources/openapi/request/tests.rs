@@ -151,3 +151,10 @@ fn arguments_that_would_make_a_vast_request_are_refused() {
             .contains("a URL of more than")
     );
 }
+
+#[test]
+fn a_number_is_not_expanded_past_forty_digits() {
+    let length = |written| style::plain(&serde_json::from_str(written).unwrap()).len();
+    assert_eq!(length("1e39"), 40);
+    assert!(["1e40", "1e999", "1e-999"].into_iter().all(|written| length(written) <= "1e+999".len()));
+}

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::Types;
 use super::parts::Parts;
-use crate::catalog::InputSchema;
-use crate::json::Object;
+use crate::json::{Object, is_extreme};
 use crate::sources::openapi::description::{Reader, flag, is_set, items, text};
+use crate::sources::pattern::portable;
 
 const COUNTS: [&str; 4] = ["minItems", "maxItems", "minProperties", "maxProperties"];
 const LENGTHS: [&str; 2] = ["minLength", "maxLength"];
@@ -18,14 +18,10 @@ const BOUNDS: [(&str, &str); 2] = [("minimum", "exclusiveMinimum"), ("maximum", 
 /// For a `default`, an example or a `format`. It also bounds their nesting.
 const MAX_HINT_BYTES: usize = 200;
 const MAX_HINT_BRACKETS: usize = 8;
-const MAX_NUMBER_CHARS: usize = 400;
-const MAX_PATTERN_BYTES: usize = 4096;
 const STEPS_PER_PATTERN: usize = 50;
-/// Regex syntax that JavaScript or Python, in which clients and providers check schemas, lack or misread.
-const UNPORTABLE_SYNTAX: [&str; 9] = [r"\p", r"\P", r"\A", r"\z", r"\Z", "[[:", "(?i", "(?P", "(?<"];
 
-/// Whether each pattern that has been met is usable.
-pub type Patterns<'d> = HashMap<&'d str, bool>;
+/// Each pattern that has been met, and how it is listed if it is usable.
+pub type Patterns<'d> = HashMap<&'d str, Option<String>>;
 
 pub fn convert<'d>(
     reader: &Reader<'d>,
@@ -65,7 +61,7 @@ pub fn convert<'d>(
         }
         LENGTHS.iter().for_each(|keyword| keep(keyword, count(keyword)));
         let mut written = parts.each("pattern").filter_map(Value::as_str);
-        keep("pattern", written.find(|pattern| is_usable(reader, patterns, pattern)).map(Value::from));
+        keep("pattern", written.find_map(|pattern| read_pattern(reader, patterns, pattern)));
     }
     for (inclusive, exclusive) in BOUNDS {
         // Before 2020-12, the exclusive keyword was a flag on the other.
@@ -122,6 +118,8 @@ fn choices(reader: &Reader<'_>, parts: &Parts<'_>, types: Types) -> Option<Vec<V
 fn as_type(value: &Value, types: Types) -> Option<Value> {
     match value {
         _ if types.allows(Types::of(value)) => Some(value.clone()),
+        // YAML reads `1.10` as 1.1, so which string was meant is lost.
+        Value::Number(number) if number.is_f64() => None,
         Value::Number(_) | Value::Bool(_) if types.has(Types::STRING) => Some(value.to_string().into()),
         Value::String(text) => serde_json::from_str(text).ok().filter(|parsed: &Value| {
             (parsed.is_boolean() || is_number(parsed)) && types.has(Types::of(parsed))
@@ -139,12 +137,8 @@ fn read_number(reader: &Reader<'_>, keyword: &str, value: &Value) -> Option<Valu
     number
 }
 
-/// Numbers are compared exactly, so one such as `1e-999999999` would take that many digits.
 fn is_number(value: &Value) -> bool {
-    value.as_number().map(|number| number.as_str()).is_some_and(|text| {
-        let exponent = text.split_once(['e', 'E']).map_or("", |(_, exponent)| exponent);
-        text.len() <= MAX_NUMBER_CHARS && exponent.trim_start_matches(['+', '-']).len() <= 3
-    }) && value.as_f64().is_some()
+    value.as_number().is_some_and(|number| !is_extreme(number) && number.as_f64().is_some())
 }
 
 fn is_short(reader: &Reader<'_>, value: &Value) -> bool {
@@ -154,22 +148,16 @@ fn is_short(reader: &Reader<'_>, value: &Value) -> bool {
         && room.iter().filter(|byte| matches!(byte, b'[' | b'{')).count() <= MAX_HINT_BRACKETS
 }
 
-fn is_usable<'d>(reader: &Reader<'_>, patterns: &mut Patterns<'d>, pattern: &'d str) -> bool {
+fn read_pattern<'d>(reader: &Reader<'_>, patterns: &mut Patterns<'d>, pattern: &'d str) -> Option<Value> {
     reader.spend(1, pattern.len());
-    let usable = *patterns.entry(pattern).or_insert_with(|| {
+    let usable = patterns.entry(pattern).or_insert_with(|| {
         reader.spend(STEPS_PER_PATTERN, 0);
-        // Written as `/^a$/i`, it would match nothing.
-        let is_literal = pattern.starts_with('/')
-            && pattern.trim_end_matches(['g', 'i', 'm', 's', 'u', 'x']).ends_with('/');
-        pattern.len() <= MAX_PATTERN_BYTES
-            && !is_literal
-            && !UNPORTABLE_SYNTAX.iter().any(|syntax| pattern.contains(syntax))
-            && InputSchema::compile(&json!({ "pattern": pattern })).is_ok()
+        portable(pattern)
     });
-    if !usable {
+    if usable.is_none() {
         reader.warn(format!(
             "This pattern is not a portable, linear-time regex, so it is not checked: {pattern}"
         ));
     }
-    usable
+    usable.as_deref().map(Value::from)
 }

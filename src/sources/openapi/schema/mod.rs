@@ -9,6 +9,7 @@ mod members;
 mod outline;
 mod parts;
 mod types;
+mod xml;
 
 use std::collections::{HashMap, HashSet};
 use std::ptr;

@@ -89,6 +89,9 @@ impl List<'_, '_> {
         let fields: Vec<Field> =
             offer.encodings.iter().chain(spread).filter(|_| offer.format != Format::Json).cloned().collect();
         let note = match offer.format {
+            Format::Text if !offer.sketch.is_empty() => {
+                format!("The request's body, as {}: {}", offer.media_type, offer.sketch)
+            }
             Format::Text => format!("The request's body, as {}.", offer.media_type),
             Format::Binary => format!("The request's body ({}), in base64.", offer.media_type),
             Format::Multipart => format!("For a field that is a file: {FILE_NOTE}"),

@@ -25,6 +25,8 @@ pub struct Offer<'d> {
     pub format: Format,
     pub schema: Id,
     pub description: &'d str,
+    /// The elements of an XML body. Empty for any other.
+    pub sketch: String,
     /// None if the description does not say.
     pub required: Option<bool>,
     /// Its top-level properties, if it is an object that can be spread into arguments.
@@ -96,6 +98,7 @@ impl<'d> Offer<'d> {
         let (_, format, media_type, mut schema, content) =
             candidates.into_iter().min_by_key(|candidate| candidate.0)?;
         let types = schemas.node(schema).types;
+        let mut sketch = String::new();
         match format {
             Format::Binary => schema = schemas.add(&FILE),
             // Generators write this for a handler that reads the JSON from a stream.
@@ -106,6 +109,11 @@ impl<'d> Offer<'d> {
                 reader.warn(format!(
                     "Toolgate does not write {media_type}, so the caller gives the body as text."
                 ));
+                if media_type.contains("xml") {
+                    let component =
+                        content["schema"]["$ref"].as_str().and_then(|target| target.rsplit_once('/'));
+                    sketch = schemas.sketch_xml(schema, component.map_or("root", |(_, name)| name));
+                }
                 schema = schemas.add(&STRING);
             }
             Format::Text if types == Types::ANY || schemas.is_file(schema) => schema = schemas.add(&STRING),
@@ -113,6 +121,7 @@ impl<'d> Offer<'d> {
             _ => {}
         }
         let mut offer = Self::new(media_type, format, schema, flag(&body["required"]));
+        offer.sketch = sketch;
         offer.description = text(&body["description"]);
         if !matches!(format, Format::Text | Format::Binary) {
             offer.read_object(reader, schemas, &content["encoding"]);
@@ -122,7 +131,17 @@ impl<'d> Offer<'d> {
 
     fn new(media_type: String, format: Format, schema: Id, required: Option<bool>) -> Self {
         let (properties, others, encodings) = (None, Others::Unsaid, Vec::new());
-        Self { media_type, format, schema, description: "", required, properties, others, encodings }
+        Self {
+            media_type,
+            format,
+            schema,
+            description: "",
+            sketch: String::new(),
+            required,
+            properties,
+            others,
+            encodings,
+        }
     }
 
     fn read_object(&mut self, reader: &Reader<'d>, schemas: &mut Schemas<'d>, encodings: &Value) {

@@ -9,6 +9,7 @@ mod names;
 mod operations;
 mod parameters;
 mod path;
+mod rivals;
 mod security;
 mod setting;
 
@@ -59,6 +60,7 @@ pub fn discover(description: &Description, setting: &Setting) -> Result<Discover
             )));
         }
     }
+    rivals::mark(&mut discovery.tools)?;
     discovery.notes.warnings = reader.warnings();
     Ok(discovery)
 }
@@ -116,7 +118,8 @@ impl<'d> Maker<'d> {
                 server: self.setting.server(self.reader, found),
                 parameters,
                 body,
-                accept: self.accept(found),
+                accept: parameters::required_accept(self.reader, &declared).or_else(|| self.accept(found)),
+                rivals: Vec::new(),
             }),
         })
     }

@@ -47,6 +47,20 @@ pub fn declared<'d>(reader: &Reader<'d>, found: &Found<'d>) -> Vec<Declared<'d>>
     values.filter_map(read).collect()
 }
 
+/// What a required `Accept` parameter must be, or is by default. It is never an argument.
+pub fn required_accept<'d>(reader: &Reader<'d>, declared: &[Declared<'d>]) -> Option<String> {
+    let is_accept =
+        |known: &&Declared<'_>| known.location == "header" && known.name.eq_ignore_ascii_case("accept");
+    let parameter = declared.iter().find(is_accept).map(|known| known.value)?;
+    let schema = reader.follow(parameter.get("schema").unwrap_or(parameter));
+    let value = match items(&schema["enum"]) {
+        [only] => text(only),
+        _ => text(schema.get("const").unwrap_or(&schema["default"])),
+    };
+    reader.spend(0, value.len());
+    (is_set(&parameter["required"]) && !value.is_empty()).then(|| value.to_owned())
+}
+
 pub fn place_named(location: &str) -> Option<Place> {
     serde_json::from_value(location.into()).ok()
 }
