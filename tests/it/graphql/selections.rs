@@ -80,8 +80,12 @@ async fn a_group_is_known_by_its_name_its_verbs_or_its_arguments_at_any_depth() 
 async fn a_result_whose_fields_only_sound_like_verbs_is_no_group() {
     let schema = "type Query { repo: Repo } type Repo { id: ID! deleteBranch: Boolean }
         type Mutation { it: MergePayload } type MergePayload { mergeCommit: ID repo: Repo auth: Auth }
-        type Auth { refreshToken: String }";
-    assert_eq!(selection(schema).await, "{ mergeCommit repo { id deleteBranch } auth { refreshToken } }");
+        type Auth { addLines: Int meta(key: String!): String }";
+    assert_eq!(selection(schema).await, "{ mergeCommit repo { id deleteBranch } auth { addLines } }");
+    assert_eq!(
+        selection("type Mutation { it: Auth } type Auth { refreshToken: ID }").await,
+        "{ refreshToken }"
+    );
 }
 
 #[tokio::test]

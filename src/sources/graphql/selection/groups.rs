@@ -23,26 +23,34 @@ const VERBS: &str = "accept activate add approve archive assign ban block cancel
 /// They make a noun of what starts like a verb, as in `refreshToken`.
 const NOUN_ENDINGS: [&str; 8] = ["at", "count", "date", "id", "status", "time", "token", "url"];
 
-/// What only a mutation can return, and looks like a group.
+/// What only a mutation can return, and looks like a group. What a payload holds is data, whatever its fields.
 pub(super) fn all<'s>(schema: &'s Schema, outlines: &Outlines<'s>) -> HashSet<&'s str> {
-    let roots = schema.schema_definition.iter_root_operations().filter(|(kind, _)| !kind.is_mutation());
-    let mut waiting: Vec<&str> = roots.map(|(_, root)| root.as_str()).collect();
-    let mut readable = HashSet::new();
-    while let Some(name) = waiting.pop() {
-        if let Some(outline) = outlines.get(name).filter(|_| readable.insert(name)) {
-            waiting.extend(&outline.members);
-            waiting.extend(fields(&schema.types[name]).map(|field| field.ty.inner_named_type().as_str()));
+    let reached = |from_mutation: bool| {
+        let roots = schema.schema_definition.iter_root_operations();
+        let roots = roots.filter(|(kind, _)| kind.is_mutation() == from_mutation);
+        let mut waiting: Vec<&str> = roots.map(|(_, root)| root.as_str()).collect();
+        let mut reached = HashSet::new();
+        while let Some(name) = waiting.pop() {
+            let Some(outline) = outlines.get(name) else { continue };
+            let definition = &schema.types[name];
+            if !(from_mutation && is_payload(definition)) && reached.insert(name) {
+                waiting.extend(&outline.members);
+                waiting.extend(fields(definition).map(|field| field.ty.inner_named_type().as_str()));
+            }
         }
-    }
-    let names = outlines.keys().copied();
-    names.filter(|name| !readable.contains(name) && is_group(&schema.types[*name])).collect()
+        reached
+    };
+    let (readable, outside_payloads) = (reached(false), reached(true));
+    let is_group = |name: &str| {
+        GROUP_ENDINGS.iter().any(|ending| name.ends_with(ending))
+            || outside_payloads.contains(name) && fields(&schema.types[name]).any(acts)
+    };
+    outlines.keys().copied().filter(|name| !readable.contains(name) && is_group(name)).collect()
 }
 
-fn is_group(definition: &ExtendedType) -> bool {
-    let ends_in = |endings: &[&str]| endings.iter().any(|ending| definition.name().ends_with(ending));
-    let is_payload = ends_in(&PAYLOAD_ENDINGS)
-        || fields(definition).any(|field| PAYLOAD_FIELDS.contains(&field.name.as_str()));
-    ends_in(&GROUP_ENDINGS) || !is_payload && fields(definition).any(acts)
+fn is_payload(definition: &ExtendedType) -> bool {
+    PAYLOAD_ENDINGS.iter().any(|ending| definition.name().ends_with(ending))
+        || fields(definition).any(|field| PAYLOAD_FIELDS.contains(&field.name.as_str()))
 }
 
 fn acts(field: &FieldDefinition) -> bool {
