@@ -54,10 +54,13 @@ impl Gateway {
                 && std::mem::take(&mut may_wait)
                 && Box::pin(self.step_ups.await_confirmation(&shelf.caller)).await)
             {
-                break clearance?;
+                break clearance;
             }
         };
-        match clearance {
+        if let Some(answer) = self.answer_repeat(shelf, call, &clearance, record).await {
+            return answer;
+        }
+        match clearance? {
             Clearance::Cleared(permit) => self.forward(permit, call.peer, record).await,
             Clearance::Held(held) => Box::pin(self.await_approval(shelf, held, call.peer, record)).await,
         }

@@ -57,7 +57,7 @@ impl Server {
         }
         let (app, api) = assemble(&dir, &settings, listener.local_addr()?)?;
         apply(&app, config).await?;
-        app.gateway.close_abandoned_approvals().await?;
+        app.gateway.resume_approvals().await?;
         Ok(Self { app, api, dir, settings, listener, signals, _lock })
     }
 

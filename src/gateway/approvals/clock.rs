@@ -74,6 +74,7 @@ impl Desk<'_> {
         if request.kept_until() <= Timestamp::now() {
             return rows::delete(self.db, &request.id);
         }
+        self.release(request)?;
         rows::forget_answer(self.db, &request.id)?;
         rows::save(self.db, request)
     }

@@ -37,14 +37,10 @@ impl Gateway {
             &request.tool_id,
             &call.arguments,
         );
-        let joined = approvals.change(move |desk| desk.join(request, digest.as_ref(), &call)).await;
-        let (request, answer) = match joined {
-            Err(Error::Throttled(problem)) => return Err(Failure::new(Code::Denied, problem)),
-            Ok((request, None)) if !peer.takes_tasks => approvals.wait(&request.id, request.hold()).await?,
-            joined => joined?,
-        };
-        record.decide(request.decision());
-        answer.unwrap_or_else(|| Err(approvals.pending(&request)))
+        match approvals.change(move |desk| desk.join(request, digest.as_ref(), &call)).await {
+            Err(Error::Throttled(problem)) => Err(Failure::new(Code::Denied, problem)),
+            joined => approvals.answer(joined?, peer, record).await,
+        }
     }
 }
 
@@ -109,10 +105,8 @@ pub(super) fn add_reviews(request: &mut Request, shelf: &Shelf, held: &Held<'_>)
 impl Desk<'_> {
     /// Finds the request of an earlier call with this digest, or else stores `draft`.
     fn join(&self, mut draft: Request, digest: &[u8], call: &StoredCall) -> Result<Standing> {
-        match rows::by_digest(self.db, digest)? {
-            Some(stale) if stale.is_past_collecting() => rows::forget_answer(self.db, &stale.id)?,
-            Some(earlier) => return self.collect(earlier),
-            None => {}
+        if let Some(earlier) = self.earlier(digest)? {
+            return self.collect(earlier);
         }
         if rows::count_pending(self.db, &draft.tenant, &draft.requester_id)? >= MAX_PENDING_PER_USER {
             return Err(Error::Throttled(format!(
@@ -122,12 +116,13 @@ impl Desk<'_> {
         }
         rows::insert(self.db, &draft, digest, call)?;
         self.advance(&mut draft)?;
+        self.approvals.uncollected.insert(&draft);
         Ok((draft, None))
     }
 
-    fn collect(&self, request: Request) -> Result<Standing> {
+    pub fn collect(&self, request: Request) -> Result<Standing> {
         if request.state.has_ended() {
-            rows::release(self.db, &request.id)?;
+            self.release(&request)?;
         }
         let answer = rows::answer(self.db, &request.id)?;
         Ok((request, answer))
@@ -135,6 +130,15 @@ impl Desk<'_> {
 }
 
 impl Approvals {
+    pub(super) async fn answer(&self, standing: Standing, peer: &Peer, record: &mut Record<'_>) -> Answer {
+        let (request, answer) = match standing {
+            (request, None) if !peer.takes_tasks => self.wait(&request.id, request.hold()).await?,
+            standing => standing,
+        };
+        record.decide(request.decision());
+        answer.unwrap_or_else(|| Err(self.pending(&request)))
+    }
+
     /// The request as it stands. If it has ended, its outcome counts as collected.
     pub(super) async fn look_in(&self, id: &str) -> Result<Standing> {
         let id = id.to_owned();

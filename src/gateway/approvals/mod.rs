@@ -17,6 +17,7 @@ mod desk;
 mod hold;
 mod inbox;
 mod notices;
+mod repeats;
 mod request;
 mod review;
 mod rows;
@@ -32,6 +33,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::desk::Desk;
 pub use self::inbox::{Approve, Reject};
+use self::repeats::Uncollected;
 pub use self::request::State;
 pub use self::tasks::Task;
 pub use self::view::Approval;
@@ -50,6 +52,7 @@ pub struct Approvals {
     pub outbox: Outbox,
     site_url: Arc<str>,
     stopping: CancellationToken,
+    uncollected: Arc<Uncollected>,
     /// Fires after each change to any request.
     changed: watch::Sender<()>,
 }
@@ -68,6 +71,7 @@ impl Approvals {
             outbox,
             site_url: site_url.into(),
             stopping,
+            uncollected: Arc::default(),
             changed: watch::Sender::new(()),
         }
     }

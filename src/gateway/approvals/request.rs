@@ -37,7 +37,7 @@ text_enum! {
         Unknown = "unknown",
         Rejected = "rejected",
         Expired = "expired",
-        /// The caller withdrew it.
+        /// The caller withdrew it, or no longer needs it.
         Cancelled = "cancelled",
     }
 }

@@ -27,6 +27,10 @@ pub(super) fn by_digest(db: &Db<'_>, digest: &[u8]) -> Result<Option<Request>> {
     Ok(select(db, "digest = ?", [digest])?.pop())
 }
 
+pub(super) fn uncollected(db: &Db<'_>) -> Result<Vec<Request>> {
+    select(db, "digest IS NOT NULL", [])
+}
+
 /// A batch of a tenant's requests in one state, newest first, that are older than the id `before`.
 pub(super) fn older(db: &Db<'_>, tenant: &str, state: State, before: &str) -> Result<Vec<Request>> {
     select(
@@ -69,15 +73,14 @@ pub(super) fn save(db: &Db<'_>, request: &Request) -> Result<()> {
     Ok(())
 }
 
-/// From now on the same arguments make a new request.
-pub(super) fn release(db: &Db<'_>, id: &str) -> Result<()> {
+pub(super) fn forget_digest(db: &Db<'_>, id: &str) -> Result<()> {
     db.execute("UPDATE approvals SET digest = NULL WHERE id = ?", [id])?;
     Ok(())
 }
 
 pub(super) fn forget_answer(db: &Db<'_>, id: &str) -> Result<()> {
     db.execute("DELETE FROM approval_contents WHERE approval_id = ? AND part = 'answer'", [id])?;
-    release(db, id)
+    Ok(())
 }
 
 pub(super) fn delete(db: &Db<'_>, id: &str) -> Result<()> {

@@ -23,9 +23,9 @@ const MAX_RUNNING: usize = 64;
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(30);
 
 impl Gateway {
-    /// Ends what an earlier server left running. Call it before serving, with the server's lock held.
-    pub async fn close_abandoned_approvals(&self) -> Result<()> {
-        let close = |desk: &Desk<'_>| {
+    /// Takes over from an earlier server, and ends what it left running. Call it before serving, with the server's lock held.
+    pub async fn resume_approvals(&self) -> Result<()> {
+        let resume = |desk: &Desk<'_>| {
             while let Some(mut request) = rows::in_state(desk.db, State::Running)?.pop() {
                 let problem = "This call was approved and started, and Toolgate stopped before its answer. It \
                                may have taken effect, so find that out before you ask for it again.";
@@ -33,9 +33,10 @@ impl Gateway {
                 let answer = Err(failure.with("approval_id", &*request.id));
                 desk.end(&mut request, State::Unknown, &answer)?;
             }
+            rows::uncollected(desk.db)?.iter().for_each(|request| desk.approvals.uncollected.insert(request));
             Ok(())
         };
-        self.approvals.change(close).await
+        self.approvals.change(resume).await
     }
 
     /// Returns once the server is stopping, and the calls that were running have ended.

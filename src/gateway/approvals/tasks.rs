@@ -40,11 +40,10 @@ impl Gateway {
         let mut activity = shelf.caller.activity(crate::activity::Kind::Change, "cancelRequest");
         activity.facts.target_id = Some(id.clone());
         let cancel = self.approvals.change(move |desk| {
-            let mut request = rows::get(desk.db, &id)?;
+            let request = rows::get(desk.db, &id)?;
             let can_stop = matches!(request.state, State::Pending | State::Approved);
             if can_stop {
-                desk.turn_down(&mut request, State::Cancelled, "Its caller withdrew it.")?;
-                rows::release(desk.db, &id)?;
+                desk.cancel(request, "Its caller withdrew it.")?;
             }
             Ok(can_stop)
         });

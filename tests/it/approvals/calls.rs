@@ -180,3 +180,42 @@ async fn one_user_has_at_most_a_hundred_pending_requests() {
     decide(&mia, &ids[0], "reject", json!({})).await.ok();
     ask(&member, expense(5000)).await;
 }
+
+#[tokio::test]
+async fn a_repeat_that_no_policy_holds_any_more_still_runs_only_once() {
+    let (mut toolgate, upstream) = start(MANAGERS).await;
+    let (member, mia) = (toolgate.member(), manager(&toolgate));
+    let (approved, pending) = (ask(&member, expense(2000)).await, ask(&member, expense(3000)).await);
+    approve(&mia, &approved).await.ok();
+    reaches(&mia, &approved, "done").await;
+    toolgate.write("toolgate.toml", config(&upstream, MANAGERS).replace("> 1000", "> 9000"));
+    toolgate.restart().await;
+    let member = toolgate.member();
+
+    for amount in [10, 2000, 3000] {
+        member.call(TOOL, expense(amount)).await.text();
+    }
+
+    approve(&manager(&toolgate), &pending).await.problem(409);
+    assert_eq!(filed(&upstream), [2000, 10, 3000]);
+    member.call(TOOL, expense(2000)).await.text();
+    assert_eq!(filed(&upstream), [2000, 10, 3000, 2000]);
+}
+
+#[tokio::test]
+async fn a_rate_limit_stops_neither_the_approved_call_nor_its_repeats() {
+    let limit = format!(
+        "[[policies]]\nname = 'Slow'\ntools = ['{TOOL}']\naction = 'rate_limit'\nlimit = 1\nperiod_seconds = 3600"
+    );
+    let (toolgate, upstream) = start(&format!("{MANAGERS}\n{limit}")).await;
+    let member = toolgate.member();
+    let id = ask(&member, expense(5000)).await;
+    assert_eq!(ask(&member, expense(5000)).await, id);
+    member.call(TOOL, expense(6000)).await.failure("rate_limited");
+
+    approve(&manager(&toolgate), &id).await.ok();
+
+    outcome(&member, expense(5000)).await.text();
+    member.call(TOOL, expense(5000)).await.failure("rate_limited");
+    assert_eq!(filed(&upstream), [5000]);
+}

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::*;
+use crate::people::keys::Key;
 
 const AUDIT: &str = "
     [[policies]]
@@ -54,6 +55,25 @@ async fn only_approvers_of_the_callers_tenant_decide_and_never_with_a_token_for_
     assert_eq!(caller.items("/api/approvals").await[0]["canDecide"], false);
     assert!(approve(&caller, &id).await.problem(403).contains("your own call"));
     assert!(filed(&upstream).is_empty());
+}
+
+#[tokio::test]
+async fn an_outside_token_neither_splits_a_person_in_two_nor_borrows_a_users_name() {
+    const ISSUER: &str = "https://idp.example";
+    let (toolgate, _upstream) = start("steps = [{ users = ['mia'] }]").await;
+    let (mia, key) = (manager(&toolgate), Key::new("one"));
+    let issuer = json!({ "issuer": ISSUER, "audience": "a", "jwks": key.set(), "defaultRoles": ["member"], "api": true });
+    toolgate.admin().post("/api/issuers", issuer).await.ok();
+    let token =
+        |subject: &str| key.sign(&json!({ "iss": ISSUER, "aud": "a", "sub": subject, "exp": u32::MAX }));
+    let id = ask(&toolgate.mcp(&token("4711")), expense(5000)).await;
+
+    // As her first sign-in through that provider would.
+    let database = rusqlite::Connection::open(toolgate.path("data/toolgate.db")).unwrap();
+    database.execute("UPDATE users SET issuer = ?, subject = '4711' WHERE name = 'mia'", [ISSUER]).unwrap();
+
+    assert!(approve(&mia, &id).await.problem(403).contains("your own call"));
+    approve(&toolgate.api(&token("mia")), &id).await.problem(404);
 }
 
 #[tokio::test]
