@@ -109,6 +109,15 @@ async fn a_hook_that_fails_denies_unless_it_is_set_to_allow() {
 }
 
 #[tokio::test]
+async fn a_malformed_denial_is_still_a_denial() {
+    let keys = format!("{PATIENT}\non_error = 'allow'");
+    let sloppy = hook("Sloppy", &keys, "return { verdict: 'deny', message: 'No.' }");
+    let (toolgate, _upstream) = expenses::start(&sloppy).await;
+
+    assert_eq!(get(&toolgate.member(), 1).await.error("denied"), "The hook \"Sloppy\" denied this call.");
+}
+
+#[tokio::test]
 async fn no_runaway_script_stalls_or_crashes_the_server() {
     let runaways = [
         "while (true) {}",

@@ -41,9 +41,14 @@ pub(super) struct Answer {
 
 impl Answer {
     pub fn read(returned: Value, given: &Object) -> Result<Self, String> {
+        // A denial stands whatever else is wrong with it, or `on_error = "allow"` would let the call through.
+        if returned["verdict"] == "deny" {
+            let reason = returned["reason"].as_str().map(scripts::for_record);
+            return Ok(Self { verdict: Ruling::Deny, reason, args: None });
+        }
         let mut answer: Self = read_answer(returned, r#"{verdict: "allow" | "deny", reason?, args?}"#)?;
         answer.reason = answer.reason.as_deref().map(scripts::for_record);
-        if let (Ruling::Allow, Some(args)) = (&answer.verdict, &mut answer.args) {
+        if let Some(args) = &mut answer.args {
             scripts::restore_digits(args, given).map_err(|problem| scripts::for_record(&problem))?;
         }
         Ok(answer)
