@@ -121,6 +121,14 @@ CREATE TABLE sessions (
 
 CREATE INDEX sessions_by_user ON sessions (user_id);
 
+-- Where each user has signed in from.
+CREATE TABLE familiar_networks (
+    user_id TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    network TEXT NOT NULL, -- an IPv4 address, or an IPv6 /64
+    used_at INTEGER NOT NULL,
+    PRIMARY KEY (user_id, network)
+) STRICT, WITHOUT ROWID;
+
 -- Single-use links that make an account, or recover one.
 CREATE TABLE links (
     id         TEXT PRIMARY KEY,

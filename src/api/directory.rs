@@ -7,12 +7,13 @@ use super::entries::{self, Changed, Served};
 use super::input::Body;
 use super::paging::{List, NoFilter, Paged};
 use super::route::{Access, Context, Route};
+use crate::activity::Via;
 use crate::app::App;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::identity::Permission::{ManageRoles, ViewUsers};
-use crate::identity::federation::IdentityProvider;
-use crate::identity::{Issuer, Principal, Role, admins};
-use crate::sources::platform::Exposure::OptIn;
+use crate::identity::federation::{self, IdentityProvider};
+use crate::identity::{Caller, Issuer, Role, admins};
+use crate::sources::platform::Exposure::{Never, OptIn};
 use crate::store::entries::Stored;
 use crate::store::tenants::{self, Tenant};
 use crate::store::{Cached, Db, Load};
@@ -34,7 +35,7 @@ pub(super) fn routes() -> Vec<Route> {
         own,
         entries::routes::<Role>(ViewUsers, [ManageRoles; 3], OptIn),
         entries::routes::<Issuer>(ViewUsers, for_admins, OptIn),
-        entries::routes::<IdentityProvider>(ViewUsers, for_admins, OptIn),
+        entries::routes::<IdentityProvider>(ViewUsers, for_admins, Never),
     ];
     routes.into_iter().flatten().collect()
 }
@@ -46,12 +47,12 @@ impl Served for Role {
 
     fn guard(
         db: &Db<'_>,
-        by: &Principal,
+        by: &Caller,
         before: Option<&Stored<Self>>,
         change: impl FnOnce() -> Changed<Self>,
     ) -> Changed<Self> {
         let after = change()?;
-        before.into_iter().chain(&after).try_for_each(|role| by.check_holds_contents(role))?;
+        before.into_iter().chain(&after).try_for_each(|role| by.principal.check_holds_contents(role))?;
         if let (Some(deleted), None) = (before, &after) {
             deleted.take_from_users(db)?;
         }
@@ -66,12 +67,19 @@ impl Served for Issuer {
 
     fn guard(
         _: &Db<'_>,
-        by: &Principal,
+        by: &Caller,
         before: Option<&Stored<Self>>,
         change: impl FnOnce() -> Changed<Self>,
     ) -> Changed<Self> {
         let after = change()?;
-        after.iter().try_for_each(|issuer| issuer.check_claim_of(&by.author(), before))?;
+        // With keys of its own choosing, an agent could sign itself a token for the whole REST API.
+        if by.via != Via::Api && after.as_ref().is_some_and(|issuer| issuer.api) {
+            return Err(Error::Forbidden(
+                "A tool cannot save an issuer whose `api` is true. Use the REST API or the config file."
+                    .into(),
+            ));
+        }
+        after.iter().try_for_each(|issuer| issuer.check_claim_of(&by.principal.author(), before))?;
         Ok(after)
     }
 }
@@ -83,11 +91,15 @@ impl Served for IdentityProvider {
 
     fn guard(
         db: &Db<'_>,
-        _: &Principal,
+        _: &Caller,
         _: Option<&Stored<Self>>,
         change: impl FnOnce() -> Changed<Self>,
     ) -> Changed<Self> {
-        admins::keeping_one(db, change)
+        admins::keeping_one(db, || {
+            let after = change()?;
+            federation::withdraw_unmapped_roles(db)?;
+            Ok(after)
+        })
     }
 }
 

@@ -10,7 +10,7 @@ use super::route::{Access, Context, Route};
 use crate::app::App;
 use crate::catalog::{AccessRule, ApprovalFlow, MaskingRule, Policy, ResourceSpec, Snapshot, Toolset};
 use crate::error::{Error, Result};
-use crate::identity::{Permission, Principal};
+use crate::identity::{Caller, Permission};
 use crate::json::{self, Object};
 use crate::sources::platform::Exposure;
 use crate::store::entries::{self, Author, Entry, Stored};
@@ -28,7 +28,7 @@ pub(super) trait Served: Entry {
     /// Wraps each change, in its transaction, for rules that depend on who makes it.
     fn guard(
         _db: &Db<'_>,
-        _by: &Principal,
+        _by: &Caller,
         _before: Option<&Stored<Self>>,
         change: impl FnOnce() -> Changed<Self>,
     ) -> Changed<Self> {
@@ -147,11 +147,11 @@ async fn change<T: Served>(
     context: Context,
     apply: impl FnOnce(&Db<'_>, &Author, &str) -> Changed<T> + Send + 'static,
 ) -> Changed<T> {
-    let (principal, id) = (context.caller()?.principal.clone(), context.id);
+    let (caller, id) = (context.caller()?.clone(), context.id);
     let guarded = move |db: &Db<'_>| {
-        let author = principal.author();
+        let author = caller.principal.author();
         let before = (!id.is_empty()).then(|| entries::get(db, &author, &id)).transpose()?;
-        T::guard(db, &principal, before.as_ref(), || apply(db, &author, &id))
+        T::guard(db, &caller, before.as_ref(), || apply(db, &author, &id))
     };
     T::snapshot(&context.app).change(guarded).await
 }

@@ -70,16 +70,18 @@ async fn list(context: Context, Paged(filter, page): Paged<InTenant>) -> Result<
 
 async fn withdraw_mine(context: Context, (): ()) -> Result<()> {
     let user_id = context.caller()?.principal.id.clone();
-    withdraw_if(context, move |consent| consent.user_id == user_id).await
+    let is_own = move |consent: &Consent| consent.user_id == user_id;
+    context
+        .app
+        .identity
+        .directory
+        .change(move |db| consents::withdraw(db, &context.id, is_own).map(drop))
+        .await
 }
 
 async fn withdraw(context: Context, (): ()) -> Result<()> {
-    let author = context.author()?;
-    withdraw_if(context, move |consent| author.sees(&consent.tenant)).await
-}
-
-async fn withdraw_if(context: Context, may: impl FnOnce(&Consent) -> bool + Send + 'static) -> Result<()> {
-    context.app.identity.directory.change(move |db| consents::withdraw(db, &context.id, may).map(drop)).await
+    let principal = context.caller()?.principal.clone();
+    context.app.identity.manage(principal, move |manager| manager.withdraw_consent(&context.id)).await
 }
 
 async fn registered(

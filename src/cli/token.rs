@@ -37,7 +37,7 @@ impl Token {
 
         let issue = move |db: &crate::store::Db<'_>| {
             let user_id = users::ensure(db, &tenant, &user, &roles)?;
-            tokens::issue(db, &user_id, NewToken { name: "Command line".into(), api, days: Some(days) })
+            tokens::issue(db, &user_id, NewToken { name: "Command line".into(), api, days: Some(days) }, None)
         };
         let issued = directory.change(issue).await?;
         let user = directory.current().await?.principal_of(&issued.about.user_id);

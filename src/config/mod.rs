@@ -17,8 +17,8 @@ use self::source::Source;
 use crate::activity::{Activities, Activity, Via};
 use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::identity::Identity;
-use crate::store::tenants;
+use crate::identity::{Identity, federation};
+use crate::store::{Db, tenants};
 
 /// Looks up a `${NAME}`.
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -55,7 +55,12 @@ impl Config {
     /// Makes the declared entries those of this file, all at once or not at all.
     pub async fn apply(&self, catalog: &Catalog, identity: &Identity, activities: &Activities) -> Result<()> {
         let declarations = self.declarations.clone();
-        let changed = catalog.change(move |db| declarations.apply(db)).await?;
+        let apply = move |db: &Db<'_>| {
+            let changed = declarations.apply(db)?;
+            federation::withdraw_unmapped_roles(db)?;
+            Ok(changed)
+        };
+        let changed = catalog.change(apply).await?;
         if changed.is_empty() {
             return Ok(());
         }

@@ -38,7 +38,7 @@ pub fn start() -> anyhow::Result<Config> {
 pub async fn add_people(app: &App) -> Result<Tokens> {
     let token = |db: &Db<'_>, name: &str, roles: &[String], api: bool| {
         let new = NewToken { name: "Demo".into(), api, days: Some(TOKEN_DAYS) };
-        tokens::issue(db, &users::ensure(db, tenants::DEFAULT, name, roles)?, new)
+        tokens::issue(db, &users::ensure(db, tenants::DEFAULT, name, roles)?, new, None)
             .map(|issued| Secret::new(issued.token))
     };
     let site = app.site.url().to_owned();

@@ -37,7 +37,10 @@ pub(super) struct Bearer {
 }
 
 impl Bearer {
-    pub fn new(principal: Arc<Principal>, api: bool, expires_at: Timestamp) -> Self {
+    pub fn new(mut principal: Arc<Principal>, api: bool, expires_at: Timestamp) -> Self {
+        if api {
+            Arc::make_mut(&mut principal).api_token_expires_at = Some(expires_at);
+        }
         Self { principal, api, expires_at, endpoint: None, key: None }
     }
 

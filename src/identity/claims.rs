@@ -20,13 +20,23 @@ enum OneOrMany {
     Many(Vec<String>),
 }
 
+impl OneOrMany {
+    fn names(&self) -> &[String] {
+        match self {
+            Self::One(one) => std::slice::from_ref(one),
+            Self::Many(many) => many,
+        }
+    }
+}
+
 impl RoleMap {
     pub(super) fn apply(&self, claimed: &BTreeSet<String>) -> BTreeSet<String> {
-        let roles = claimed.iter().filter_map(|name| self.0.get(name)).flat_map(|roles| match roles {
-            OneOrMany::One(one) => std::slice::from_ref(one),
-            OneOrMany::Many(many) => many,
-        });
-        roles.cloned().collect()
+        claimed.iter().filter_map(|name| self.0.get(name)).flat_map(OneOrMany::names).cloned().collect()
+    }
+
+    /// Every role that some claim gives.
+    pub(super) fn roles(&self) -> impl Iterator<Item = &String> {
+        self.0.values().flat_map(OneOrMany::names)
     }
 }
 

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::json::Object;
 use crate::store::entries::Author;
 use crate::store::{Secret, tenants};
+use crate::time::Timestamp;
 
 #[derive(Clone, Debug, Default)]
 pub struct Principal {
@@ -32,6 +33,8 @@ pub struct Principal {
     pub claims: Object,
     /// The outside token itself, which may go back to its issuer to be exchanged, and nowhere else.
     pub outside_token: Option<Secret>,
+    /// When their token ends, if it is good for the REST API. No token that it makes lasts longer.
+    pub api_token_expires_at: Option<Timestamp>,
 }
 
 /// What Toolgate's own roles give, and the scopes of an outside token.

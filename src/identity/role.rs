@@ -1,9 +1,12 @@
 //! Roles: the built-in ones, and a team's own.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Permission::{self, *};
+use super::accounts::links;
 use super::{permission, users};
 use crate::error::{Error, Result};
 use crate::store::entries::{self, Author, Entry, Stored};
@@ -64,17 +67,28 @@ impl Role {
 }
 
 impl Stored<Role> {
-    /// For a role that has been deleted, whose name would otherwise still satisfy access rules.
+    /// For a role that has been deleted, whose name would otherwise still satisfy access rules. The links that
+    /// would give it die too.
     pub fn take_from_users(&self, db: &Db<'_>) -> Result<()> {
+        let gone = BTreeSet::from([self.name.clone()]);
         for user in users::select(db, "id IN (SELECT user_id FROM user_roles WHERE role = ?)", [&self.name])?
         {
-            if [&user.tenant, tenants::SHARED].contains(&&*self.tenant)
-                && !exists(db, &user.tenant, &self.name)?
-            {
-                db.execute("DELETE FROM user_roles WHERE user_id = ? AND role = ?", [&user.id, &self.name])?;
+            if self.is_gone_from(db, &user.tenant)? {
+                users::set_roles(db, &user, &(&user.roles - &gone), false)?;
+                users::set_roles(db, &user, &(&user.mapped_roles - &gone), true)?;
+            }
+        }
+        for link in links::giving(db, &self.name)? {
+            if self.is_gone_from(db, &link.tenant)? {
+                link.withdraw(db)?;
             }
         }
         Ok(())
+    }
+
+    /// A tenant may have both a shared role and its own of the same name.
+    fn is_gone_from(&self, db: &Db<'_>, tenant: &str) -> Result<bool> {
+        Ok([tenant, tenants::SHARED].contains(&&*self.tenant) && !exists(db, tenant, &self.name)?)
     }
 }
 

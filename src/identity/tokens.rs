@@ -39,7 +39,7 @@ pub struct NewToken {
     /// Good for the REST API as well as for `/mcp`.
     #[serde(default)]
     pub api: bool,
-    /// How long it is good for. The default is 90.
+    /// How long it is good for. The default is 90. It never outlasts the token that makes it.
     pub days: Option<u32>,
 }
 
@@ -51,7 +51,12 @@ pub struct IssuedToken {
     pub token: String,
 }
 
-pub fn issue(db: &Db<'_>, user_id: &str, NewToken { name, api, days }: NewToken) -> Result<IssuedToken> {
+pub fn issue(
+    db: &Db<'_>,
+    user_id: &str,
+    NewToken { name, api, days }: NewToken,
+    not_after: Option<Timestamp>,
+) -> Result<IssuedToken> {
     entries::check_name(&name)?;
     let days = days.unwrap_or(DEFAULT_DAYS);
     if !DAYS.contains(&days) {
@@ -68,7 +73,8 @@ pub fn issue(db: &Db<'_>, user_id: &str, NewToken { name, api, days }: NewToken)
         return Err(Error::Conflict(format!("A user has at most {MAX_PER_USER} tokens. Revoke one first.")));
     }
     let (id, token) = (new_id(), format!("{PREFIX}{}", Secret::random().expose()));
-    let row = (&id, user_id, name, sha256(&token), api, now, now + Duration::from_hours(24) * days);
+    let asked = now + Duration::from_hours(24) * days;
+    let row = (&id, user_id, name, sha256(&token), api, now, not_after.map_or(asked, |end| end.min(asked)));
     db.execute("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?)", row)?;
     Ok(IssuedToken { about: get(db, &id)?, token })
 }

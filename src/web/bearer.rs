@@ -15,8 +15,23 @@ const MAX_CLIENT_NAME_BYTES: usize = 100;
 const BEARER: &str = "Bearer";
 const DPOP: &str = "DPoP";
 
+/// Why a request is not let in.
+struct Refusal {
+    error: Error,
+    scheme: &'static str,
+    /// The challenge's `error`. None if the request brought no token.
+    reason: Option<&'static str>,
+}
+
 /// The error is the whole answer: a 401 with its challenge, or a 503 if the token cannot be checked.
 pub async fn authenticate(app: &App, request: &HttpRequest, audience: Audience) -> actix_web::Result<Caller> {
+    match identify(app, request, audience).await {
+        Ok(caller) => Ok(caller),
+        Err(refusal) => Err(Box::pin(challenge(app, request, audience, refusal)).await),
+    }
+}
+
+async fn identify(app: &App, request: &HttpRequest, audience: Audience) -> Result<Caller, Refusal> {
     let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok());
     let credentials = header(AUTHORIZATION).and_then(|value| {
         let (scheme, token) = value.split_once(' ')?;
@@ -25,9 +40,9 @@ pub async fn authenticate(app: &App, request: &HttpRequest, audience: Audience) 
     let Some((scheme, token)) = credentials else {
         let error =
             Error::Unauthenticated("Send a token in the header `Authorization: Bearer <token>`.".into());
-        return Err(challenge(app, request, audience, error, BEARER, None));
+        return Err(Refusal { error, scheme: BEARER, reason: None });
     };
-    let refuse = |reason| move |error| challenge(app, request, audience, error, scheme, Some(reason));
+    let refuse = |reason| move |error| Refusal { error, scheme, reason: Some(reason) };
 
     // An open stream authenticates its request again and again, and its proof is spent only once.
     let spent = (scheme == DPOP).then(|| request.extensions().get::<Proof>().cloned()).flatten();
@@ -72,13 +87,11 @@ fn required_proof(site: &Site, request: &HttpRequest, token: &str) -> Result<Pro
 }
 
 /// An error that is not about the credentials gets no challenge.
-fn challenge(
+async fn challenge(
     app: &App,
     request: &HttpRequest,
     audience: Audience,
-    error: Error,
-    scheme: &str,
-    reason: Option<&str>,
+    Refusal { error, scheme, reason }: Refusal,
 ) -> actix_web::Error {
     if !matches!(error, Error::Unauthenticated(_)) {
         return error.into();
@@ -86,7 +99,15 @@ fn challenge(
     let reason = reason.map(|reason| format!(r#", error="{reason}""#)).unwrap_or_default();
     let challenge = match audience {
         Audience::Mcp => {
-            format!(r#"{scheme} resource_metadata="{}"{reason}"#, metadata::location(&app.site, request))
+            let scope = match app.identity.directory.current().await {
+                Ok(directory) => metadata::scope(app, &directory),
+                Err(error) => return error.into(),
+            };
+            let scope = scope.map(|scope| format!(r#", scope="{scope}""#)).unwrap_or_default();
+            format!(
+                r#"{scheme} resource_metadata="{}"{scope}{reason}"#,
+                metadata::location(&app.site, request)
+            )
         }
         Audience::Api => format!(r#"{scheme} realm="toolgate"{reason}"#),
     };

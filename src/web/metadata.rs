@@ -4,8 +4,10 @@ use actix_web::{HttpRequest, HttpResponse};
 use serde_json::json;
 
 use super::{AppData, Site};
+use crate::app::App;
 use crate::catalog::names;
 use crate::error::Result;
+use crate::identity::Directory;
 use crate::identity::oauth::Scope;
 
 pub const PATHS: [&str; 3] = [
@@ -25,6 +27,12 @@ fn endpoint(request: &HttpRequest) -> String {
     toolset.map_or_else(|| "/mcp".to_owned(), |name| format!("/mcp/{name}"))
 }
 
+/// What clients should ask for, if they are sent to Toolgate's own server. An outside issuer might refuse a
+/// scope that it does not know.
+pub(super) fn scope(app: &App, directory: &Directory) -> Option<&'static str> {
+    (app.oauth.settings.preferred || directory.advertised_issuers().next().is_none()).then_some(Scope::ALL)
+}
+
 pub async fn document(app: AppData, request: HttpRequest) -> Result<HttpResponse> {
     let (directory, site) = (app.identity.directory.current().await?, app.site.url_for(&request));
     // Clients take the first, and the people of a team that has its own issuer may have no account here.
@@ -37,9 +45,8 @@ pub async fn document(app: AppData, request: HttpRequest) -> Result<HttpResponse
         "bearer_methods_supported": ["header"],
         "dpop_signing_alg_values_supported": crate::identity::dpop::ALGORITHMS,
     });
-    // An outside issuer might refuse a scope that it does not know.
-    if servers[0] == site {
-        document["scopes_supported"] = json!([Scope::ALL]);
+    if let Some(scope) = scope(&app, &directory) {
+        document["scopes_supported"] = json!([scope]);
     }
     Ok(HttpResponse::Ok().json(document))
 }

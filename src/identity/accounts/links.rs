@@ -101,6 +101,15 @@ pub(in crate::identity) fn invitation(db: &Db<'_>, id: &str) -> Result<Option<Li
     Ok(select(db, "purpose = 'invitation' AND id = ?2", (Timestamp::now(), id))?.pop())
 }
 
+pub(in crate::identity) fn invitation_for(db: &Db<'_>, tenant: &str, name: &str) -> Result<Option<Link>> {
+    let condition = "purpose = 'invitation' AND tenant = ?2 AND name = ?3 COLLATE NOCASE";
+    Ok(select(db, condition, (Timestamp::now(), tenant, name))?.pop())
+}
+
+pub(in crate::identity) fn giving(db: &Db<'_>, role: &str) -> Result<Vec<Link>> {
+    select(db, "?2 IN (SELECT value FROM json_each(roles))", (Timestamp::now(), role))
+}
+
 /// For when the user loses what these links would give.
 pub(in crate::identity) fn withdraw_made_by(db: &Db<'_>, user: &User) -> Result<()> {
     db.execute("DELETE FROM links WHERE made_by = ?", [&user.id])?;

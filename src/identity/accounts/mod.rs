@@ -2,6 +2,7 @@
 //!
 //! Every guess at a secret is throttled and recorded, and its answer says nothing of who exists.
 
+mod familiar;
 pub mod links;
 mod own;
 mod passwords;

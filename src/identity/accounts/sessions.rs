@@ -7,7 +7,7 @@ use std::time::Duration;
 use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 
-use super::Accounts;
+use super::{Accounts, familiar};
 use crate::activity::{Kind, Via};
 use crate::error::{Error, Result};
 use crate::identity::{Caller, Principal, users};
@@ -143,7 +143,7 @@ impl Accounts {
                 .map_or_else(new_id, |same| same.id);
             let row = (id, &who.user_id, digest, Json(&who.authentication), now + LIFETIME);
             db.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?)", row)?;
-            Ok(())
+            ip.map_or(Ok(()), |ip| familiar::remember(db, &who.user_id, ip))
         };
         self.store().write(start).await?;
         let session = self.session(&cookie, ip).await?.ok_or_else(|| Error::not_found("user"))?;

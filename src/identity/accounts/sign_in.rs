@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use super::sessions::{Authenticated, Authentication, Method};
-use super::{Accounts, passwords, totp};
+use super::{Accounts, familiar, passwords, totp};
 use crate::error::{Error, Result};
 use crate::identity::users::{self, User};
 use crate::store::{Db, Secret, tenants};
@@ -56,14 +56,16 @@ impl Accounts {
         password: Secret,
         ip: Option<IpAddr>,
     ) -> Result<Option<User>> {
-        let guess = self.throttle.password(tenant, name, ip)?;
-        let (tenant, name) = (tenant.to_owned(), name.to_owned());
+        let who = (tenant.to_owned(), name.to_owned());
         let find = move |db: &Db<'_>| {
-            let user = users::find(db, &tenant, &name)?;
+            let user = users::find(db, &who.0, &who.1)?;
             let hash = user.as_ref().map(|user| passwords::stored(db, &user.id)).transpose()?;
-            Ok((user, hash.flatten()))
+            let is_familiar =
+                user.as_ref().zip(ip).map_or(Ok(false), |(user, ip)| familiar::includes(db, &user.id, ip))?;
+            Ok((user, hash.flatten(), is_familiar))
         };
-        let (user, hash) = self.store().read(find).await?;
+        let (user, hash, is_familiar) = self.store().read(find).await?;
+        let guess = self.throttle.password(tenant, name, ip, is_familiar)?;
         let matches = self.hasher.verify(password, hash).await?;
         let reason = match &user {
             Some(user) if user.disabled => "The user is disabled.",

@@ -43,13 +43,18 @@ pub struct Guess<'a> {
 }
 
 impl Throttle {
-    pub fn password(&self, tenant: &str, name: &str, ip: Option<IpAddr>) -> Result<Guess<'_>> {
+    /// A network that `is_familiar` to the user is spared the count that strangers can run up from anywhere.
+    pub fn password(
+        &self,
+        tenant: &str,
+        name: &str,
+        ip: Option<IpAddr>,
+        is_familiar: bool,
+    ) -> Result<Guess<'_>> {
         let (name, network) = ((tenant, name.to_ascii_lowercase()), ip.map(network));
-        let slots = vec![
-            self.slot(BY_NAME_AND_ADDRESS, (&name, network)),
-            self.slot(BY_NAME, &name),
-            self.slot(BY_ADDRESS, network),
-        ];
+        let mut slots =
+            vec![self.slot(BY_NAME_AND_ADDRESS, (&name, network)), self.slot(BY_ADDRESS, network)];
+        slots.extend((!is_familiar).then(|| self.slot(BY_NAME, &name)));
         self.count(slots, Instant::now())
     }
 
@@ -117,7 +122,7 @@ mod tests {
     #[test]
     fn one_network_shares_a_count_and_cannot_lock_out_another() {
         let throttle = Throttle::default();
-        let guess = |ip: &str| throttle.password("default", "ada", ip.parse().ok()).is_ok();
+        let guess = |ip: &str| throttle.password("default", "ada", ip.parse().ok(), false).is_ok();
 
         assert_eq!((0..100).filter(|host| guess(&format!("2001:db8::{host}"))).count(), 10);
         assert!(guess("2001:db8:0:1::1"));

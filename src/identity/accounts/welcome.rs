@@ -9,7 +9,7 @@ use crate::activity::{Activity, Kind, Via};
 use crate::error::{Error, Result};
 use crate::identity::oauth::consents;
 use crate::identity::users::{self, User, UserKind};
-use crate::identity::{admins, role};
+use crate::identity::{Owner, admins, role};
 use crate::store::{Db, Secret, tenants};
 
 impl Accounts {
@@ -88,10 +88,14 @@ fn first_admin(db: &Db<'_>, name: &str) -> Result<String> {
     }
 }
 
-/// Whoever needs the link may have lost their authenticator too.
+/// Whoever needs the link may have lost their authenticator too. Whoever made it could have used it, so
+/// it must not lead to the user's own accounts at resources.
 fn recover(db: &Db<'_>, link: &Link) -> Result<String> {
     let user = users::find(db, &link.tenant, &link.name)?.ok_or_else(|| Error::not_found("user"))?;
     totp::remove(db, &user.id)?;
     consents::withdraw_all(db, &user.id)?;
+    for Owner { tenant, id } in (Owner { tenant: user.tenant, id: user.id.clone() }).with_aliases(db)? {
+        db.execute("DELETE FROM connections WHERE tenant = ? AND owner = ?", [tenant, id])?;
+    }
     Ok(user.id)
 }

@@ -11,8 +11,8 @@ use crate::error::{Error, Result};
 use crate::identity::accounts::links::{self, Link, Purpose};
 use crate::identity::claims;
 use crate::identity::users::{self, User, UserKind};
-use crate::store::entries::Stored;
-use crate::store::{Db, Secret, sha256};
+use crate::store::entries::{self, Author, Stored};
+use crate::store::{Db, Secret, sha256, tenants};
 
 const MAX_CHOSEN_NAME_CHARS: usize = 100;
 
@@ -24,6 +24,10 @@ pub(super) fn admit(
     invitation: Option<&Secret>,
 ) -> Result<(User, Option<Link>)> {
     let refused = |reason: &str| Error::Forbidden(reason.into());
+    if entries::get::<IdentityProvider>(db, &Author::InstanceAdmin, &provider.id)?.version != provider.version
+    {
+        return Err(refused("The provider's settings have just changed. Sign in again."));
+    }
     let tenant = claims::tenant(&provider.tenant, &assertion.claims, &provider.claims.tenant);
     let tenant = tenant
         .ok_or_else(|| refused("The provider must name your tenant, which cannot be the default one."))?;
@@ -52,6 +56,27 @@ pub(super) fn admit(
         link.withdraw(db)?;
     }
     Ok((users::get(db, &user.id)?, link))
+}
+
+/// Takes from everyone the mapped roles that no provider of theirs can give any longer. Run it in the
+/// transaction that changes or deletes a provider.
+pub fn withdraw_unmapped_roles(db: &Db<'_>) -> Result<()> {
+    let providers = entries::all::<IdentityProvider>(db)?;
+    for user in users::select(db, "id IN (SELECT user_id FROM user_roles WHERE mapped)", [])? {
+        let theirs = providers.iter().filter(|provider| signs_in_at(&user, provider));
+        let offered = theirs.flat_map(|provider| provider.role_map.roles().chain(&provider.default_roles));
+        let kept: BTreeSet<String> =
+            offered.filter(|role| user.mapped_roles.contains(*role)).cloned().collect();
+        if kept != user.mapped_roles {
+            users::set_roles(db, &user, &kept, true)?;
+        }
+    }
+    Ok(())
+}
+
+fn signs_in_at(user: &User, provider: &Stored<IdentityProvider>) -> bool {
+    let is_shared_with_them = provider.tenant == tenants::SHARED && user.tenant != tenants::DEFAULT;
+    user.issuer.as_ref() == Some(&provider.issuer) && (provider.tenant == user.tenant || is_shared_with_them)
 }
 
 fn at_allowed_domain(provider: &IdentityProvider, assertion: &Assertion) -> bool {

@@ -12,6 +12,7 @@ use std::net::IpAddr;
 use serde::Deserialize;
 use url::Url;
 
+pub use self::admission::withdraw_unmapped_roles;
 use self::protocol::{Attempt, RelyingParty};
 pub use self::provider::IdentityProvider;
 use super::Directory;

@@ -43,5 +43,6 @@ pub fn principal(
         client_scope: Scope::All,
         claims,
         outside_token: Some(Secret::new(token)),
+        ..Principal::default()
     })
 }

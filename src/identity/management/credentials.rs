@@ -1,8 +1,9 @@
-//! Tokens and recovery links. Each gives all that its user holds.
+//! Tokens, consents and recovery links. Each gives up to all that its user holds.
 
 use super::{Manager, visible_user};
 use crate::error::{Error, Result};
 use crate::identity::accounts::links::{Issued, Link, Purpose};
+use crate::identity::oauth::consents;
 use crate::identity::tokens::{self, IssuedToken, NewToken};
 use crate::identity::users::UserKind;
 
@@ -13,13 +14,20 @@ impl Manager<'_> {
         if user.kind == UserKind::Person && user.id != self.principal.id {
             return Err(Error::Forbidden("People make their own tokens, at /account.".into()));
         }
-        tokens::issue(self.db, user_id, new)
+        tokens::issue(self.db, user_id, new, self.principal.api_token_expires_at)
     }
 
     pub fn revoke_token(&self, id: &str) -> Result<()> {
         let owner = tokens::get(self.db, id)?.user_id;
         visible_user(self.db, self.principal, &owner).map_err(|_| Error::not_found("token"))?;
         tokens::revoke(self.db, &self.user(&owner)?.id, id)
+    }
+
+    pub fn withdraw_consent(&self, id: &str) -> Result<()> {
+        let consent =
+            consents::withdraw(self.db, id, |consent| self.principal.author().sees(&consent.tenant))?;
+        // A refusal undoes the withdrawal.
+        self.user(&consent.user_id).map(drop)
     }
 
     pub fn recovery_link(&self, user_id: &str) -> Result<Issued> {

@@ -99,6 +99,10 @@ impl Manager<'_> {
         let tenant = self.principal.author().tenant(new.tenant.as_deref())?.to_owned();
         users::check_name_is_free(self.db, &tenant, &new.name)?;
         self.check_may_give(&tenant, &new.roles)?;
+        // Taking the name puts an end to an open invitation for it.
+        if let Some(link) = links::invitation_for(self.db, &tenant, &new.name)? {
+            self.principal.check_holds_roles(self.directory, &tenant, &link.roles)?;
+        }
         tenants::ensure(self.db, &tenant)?;
         Ok(tenant)
     }

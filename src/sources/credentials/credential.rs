@@ -75,7 +75,7 @@ impl Credential {
     }
 
     async fn token(&self) -> Result<Arc<Token>, Failure> {
-        match self.credentials.kept(&self.request) {
+        match self.credentials.kept(&self.request).await? {
             Some(token) => Ok(self.note_use(token)),
             None => Box::pin(self.renew(None)).await,
         }

@@ -77,6 +77,12 @@ impl TokenEndpoint {
         all.filter(|(_, value)| !value.is_empty()).collect()
     }
 
+    /// What a request names the resource as (RFC 8693).
+    pub fn targets<'a>(&'a self, resource: &'a Resource) -> impl Iterator<Item = &'a str> {
+        let sent = self.parameters(resource, &[]).into_iter();
+        sent.filter(|(name, _)| ["resource", "audience"].contains(name)).map(|(_, value)| value)
+    }
+
     fn secret<'a>(&'a self, resource: &'a Resource) -> Option<&'a str> {
         self.client.secret.as_deref().or(resource.client_secret.as_ref().map(|secret| secret.expose()))
     }
@@ -201,8 +207,12 @@ pub(super) fn quote(text: &str) -> String {
 
 /// A list of scopes, or scopes separated by spaces.
 pub(super) fn words(scopes: &Value) -> Vec<String> {
-    let texts = scopes.as_array().map_or(std::slice::from_ref(scopes), Vec::as_slice);
-    texts.iter().filter_map(Value::as_str).flat_map(str::split_whitespace).map(str::to_owned).collect()
+    texts(scopes).flat_map(str::split_whitespace).map(str::to_owned).collect()
+}
+
+/// A list of strings, or one.
+pub(super) fn texts(value: &Value) -> impl Iterator<Item = &str> {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
 }
 
 fn parse(headers: &HeaderMap, body: &[u8]) -> Value {

@@ -6,7 +6,7 @@ use jsonwebtoken::dangerous::insecure_decode_claims;
 use serde_json::{Value, json};
 use url::{Host, Url};
 
-use super::endpoint::{Grant, quote, words};
+use super::endpoint::{Grant, quote, texts, words};
 use super::request::OWN_CLIENT;
 use super::token::{LIFETIME, renew_at};
 use super::{Credentials, Delegation, Token, dpop};
@@ -68,6 +68,15 @@ impl Credentials {
                  so the token was not used. An admin should remove the client's default scopes there.",
                 resource.name,
                 quote(&extra)
+            )));
+        }
+        let targets: Vec<&str> = endpoint.targets(resource).collect();
+        if !targets.is_empty() && grant.is_for_none_of(&targets) {
+            return Err(Error::Upstream(format!(
+                "The authorization server of {} issued a token whose `aud` lacks \"{}\", so the token was not \
+                 used. An admin should set the resource's `audience` to the name that it has there.",
+                resource.name,
+                targets.join("\" or \"")
             )));
         }
         grant.into_token(key)
@@ -137,6 +146,13 @@ impl Grant {
         let mut granted =
             [self.scopes.clone(), words(&claims["scope"]), words(&claims["scp"])].into_iter().flatten();
         granted.find(|scope| !asked.split(' ').any(|wanted| wanted == scope))
+    }
+
+    /// False for a token that is not a JWT, since nothing can tell. Servers differ over a URL's last slash.
+    fn is_for_none_of(&self, targets: &[&str]) -> bool {
+        let Ok(claims) = insecure_decode_claims::<Value>(&self.access_token) else { return false };
+        let mut audiences = texts(&claims["aud"]).map(|audience| audience.trim_end_matches('/'));
+        !audiences.any(|audience| targets.iter().any(|target| target.trim_end_matches('/') == audience))
     }
 
     fn into_token(self, key: Option<Arc<KeyPair>>) -> Result<Token> {

@@ -15,7 +15,7 @@ mod request;
 mod token;
 mod turns;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use quick_cache::sync::Cache;
 
@@ -28,7 +28,7 @@ use self::token::Token;
 use self::turns::Turns;
 use super::Failure;
 use crate::error::Error;
-use crate::identity::Identity;
+use crate::identity::{Directory, Identity};
 use crate::outbound::Outbound;
 use crate::store::Store;
 
@@ -40,10 +40,17 @@ pub struct Credentials {
     outbound: Outbound,
     /// Toolgate's own URL, which is the `iss` of its tokens.
     site_url: String,
-    tokens: Cache<CacheKey, Arc<Token>>,
+    tokens: Cache<CacheKey, Kept>,
     turns: Turns,
     authorities: authority::Authorities,
     attempts: connect::Attempts,
+}
+
+#[derive(Clone)]
+struct Kept {
+    token: Arc<Token>,
+    /// As it was before the token was fetched.
+    directory: Weak<Directory>,
 }
 
 impl Credentials {
@@ -60,8 +67,12 @@ impl Credentials {
         })
     }
 
-    fn kept(&self, request: &TokenRequest) -> Option<Arc<Token>> {
-        self.tokens.get(&request.key).filter(|token| token.is_fresh())
+    /// Recovering a user ends their connections, so an account's token is read again once the directory changes.
+    async fn kept(&self, request: &TokenRequest) -> Result<Option<Arc<Token>>, Error> {
+        let Some(Kept { token, directory }) = self.tokens.get(&request.key) else { return Ok(None) };
+        let may_have_ended = matches!(request.subject, Subject::Account(_))
+            && directory.as_ptr() != Arc::as_ptr(&self.identity.directory.current().await?);
+        Ok((token.is_fresh() && !may_have_ended).then_some(token))
     }
 
     /// A token other than `refused`, which the resource would not take.
@@ -71,7 +82,7 @@ impl Credentials {
         refused: Option<Arc<Token>>,
     ) -> Result<Arc<Token>, Failure> {
         let turn = self.turns.wait(&request.key.holder).await;
-        match self.kept(request) {
+        match self.kept(request).await? {
             Some(kept) if !refused.as_ref().is_some_and(|refused| kept.is(refused)) => return Ok(kept),
             _ => self.tokens.remove(&request.key),
         };
@@ -79,6 +90,7 @@ impl Credentials {
         // On a task of its own: a rotated refresh token must be stored even if the call is cancelled.
         let fetch = async move {
             let _turn = turn;
+            let directory = Arc::downgrade(&credentials.identity.directory.current().await?);
             let token = Arc::new(match &request.subject {
                 Subject::Toolgate => credentials.own_token(&request.resource).await?,
                 Subject::User(delegation) => credentials.exchange(&request.resource, delegation).await?,
@@ -86,7 +98,7 @@ impl Credentials {
                     credentials.account_token(&request.resource, owner.as_ref(), refused.as_deref()).await?
                 }
             });
-            credentials.tokens.insert(request.key, token.clone());
+            credentials.tokens.insert(request.key, Kept { token: token.clone(), directory });
             Ok(token)
         };
         tokio::task::spawn_local(fetch).await.map_err(Error::from)?

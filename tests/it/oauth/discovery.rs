@@ -23,7 +23,8 @@ async fn each_endpoint_names_its_own_metadata_under_whichever_loopback_name_was_
         let resource = ask(Method::GET, &format!("{RESOURCE}{endpoint}")).await.ok();
         let server = ask(Method::GET, SERVER).await.ok();
 
-        let expected = format!(r#"Bearer resource_metadata="{site}{RESOURCE}{endpoint}""#);
+        let expected =
+            format!(r#"Bearer resource_metadata="{site}{RESOURCE}{endpoint}", scope="toolgate:mcp""#);
         assert_eq!((challenge.status, challenge.header("www-authenticate")), (401, &*expected));
         assert_eq!(resource["resource"], format!("{site}{endpoint}"));
         assert_eq!(resource["authorization_servers"], json!([site]));
@@ -56,6 +57,10 @@ async fn a_teams_own_issuer_comes_first_unless_the_built_in_one_is_preferred() {
     assert_eq!(first.get("scopes_supported"), None);
     assert_eq!(second["authorization_servers"], json!([preferred.url, outside]));
     assert_eq!(second["scopes_supported"], json!(["toolgate:mcp"]));
+    for (world, names_scope) in [(usual, false), (preferred, true)] {
+        let challenge = Answer::of(http_client().post(format!("{}/mcp", world.url))).await;
+        assert_eq!(challenge.header("www-authenticate").contains("scope="), names_scope);
+    }
 }
 
 #[tokio::test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{api_in, client_token, text, user_path};
+use super::{api_in, client_token, mcp_status, text, user_path};
 use crate::support::{Api, Toolgate};
 
 const ROLES: &str = r#"
@@ -167,10 +167,16 @@ async fn only_an_instance_admin_sees_or_makes_tenants() {
 
 #[tokio::test]
 async fn an_agent_is_never_offered_credentials_and_roles_only_by_name() {
-    let never =
-        ["createInvitation", "createRecoveryLink", "createUserToken", "createMyToken", "changeMyPassword"];
-    let by_name =
-        ["updateUser", "createServiceAccount", "updateRole", "createIssuer", "updateIdentityProvider"];
+    let never = [
+        "createInvitation",
+        "createRecoveryLink",
+        "createUserToken",
+        "createMyToken",
+        "changeMyPassword",
+        "createIdentityProvider",
+        "updateIdentityProvider",
+    ];
+    let by_name = ["updateUser", "createServiceAccount", "updateRole", "createIssuer", "updateIssuer"];
     let config = format!(
         "[[resources]]\nname = 'all'\nkind = 'platform'\ninclude = ['*']\n\
          [[resources]]\nname = 'named'\nkind = 'platform'\ninclude = {:?}",
@@ -183,7 +189,7 @@ async fn an_agent_is_never_offered_credentials_and_roles_only_by_name() {
     let offered =
         |operation: &str| ["all", "named"].map(|prefix| tools.contains(&format!("{prefix}_{operation}")));
     assert_eq!(offered("listUsers"), [true, true]);
-    assert_eq!(never.map(offered), [[false, false]; 5]);
+    assert_eq!(never.map(offered), [[false, false]; 7]);
     assert_eq!(by_name.map(offered), [[false, true]; 5]);
 }
 
@@ -205,4 +211,75 @@ async fn an_admins_client_that_was_allowed_some_scopes_cannot_hand_out_the_rest(
         assert_eq!(narrowed.call(tool, arguments.clone()).await.failure("upstream_error")["status"], 403);
         whole.call(tool, arguments).await.text();
     }
+}
+
+#[tokio::test]
+async fn an_agent_cannot_save_an_issuer_whose_tokens_are_good_at_the_api() {
+    let platform =
+        "[[resources]]\nname = 'own'\nkind = 'platform'\ninclude = ['createIssuer', 'updateIssuer']";
+    let toolgate = Toolgate::start(platform).await;
+    let (admin, agent) = (toolgate.admin(), toolgate.user("admin", &[]));
+    let issuer = |url, api| json!({ "issuer": url, "audience": "toolgate", "api": api });
+    let for_api = admin.post("/api/issuers", issuer("https://one.example", true)).await.id();
+    let for_mcp = agent.call("own_createIssuer", issuer("https://two.example", false)).await.json();
+    let before = admin.items("/api/issuers").await;
+
+    for (tool, arguments) in [
+        ("own_createIssuer", issuer("https://three.example", true)),
+        ("own_updateIssuer", json!({ "id": for_mcp["id"], "api": true })),
+        ("own_updateIssuer", json!({ "id": for_api, "jwksUrl": "https://three.example/keys" })),
+    ] {
+        assert_eq!(agent.call(tool, arguments).await.failure("upstream_error")["status"], 403);
+    }
+    assert_eq!(admin.items("/api/issuers").await, before);
+}
+
+#[tokio::test]
+async fn deleting_a_role_ends_the_links_that_give_it_and_those_that_its_holders_made() {
+    let (toolgate, admin, manager) = start().await;
+    let invite = async |by: &Api, name, role| {
+        by.post("/api/invitations", json!({ "name": name, "roles": [role] })).await.ok()
+    };
+    let links = [
+        invite(&admin, "ada", "hr").await,
+        invite(&manager, "bob", "member").await,
+        invite(&admin, "cy", "member").await,
+    ];
+
+    admin.delete(&admin.path_of("/api/roles", "hr").await).await.ok();
+
+    for (link, status) in links.iter().zip([404, 404, 200]) {
+        assert_eq!(toolgate.browser().get(text(&link["url"])).await.status, status, "{}", link["name"]);
+    }
+}
+
+#[tokio::test]
+async fn a_stronger_users_consent_cannot_be_withdrawn() {
+    let (toolgate, admin, manager) = start().await;
+
+    for (name, roles, statuses) in
+        [("strong", json!(["member", "finance"]), [403, 200]), ("weak", json!(["member"]), [204, 401])]
+    {
+        admin.post("/api/service-accounts", json!({ "name": name, "roles": roles })).await.ok();
+        let token = client_token(&toolgate, &admin, name, name, "").await;
+        let consents = admin.items("/api/consents").await;
+        let consent = consents.iter().find(|consent| consent["user"] == name).unwrap();
+
+        let answer = manager.delete(&format!("/api/consents/{}", text(&consent["id"]))).await;
+
+        assert_eq!([answer.status, mcp_status(&toolgate, &token).await], statuses, "{name}");
+    }
+}
+
+#[tokio::test]
+async fn a_stronger_invitation_cannot_be_ended_by_taking_its_name() {
+    let (toolgate, admin, manager) = start().await;
+    let boss = admin.post("/api/invitations", json!({ "name": "boss", "roles": ["admin"] })).await.ok();
+    admin.post("/api/invitations", json!({ "name": "bob", "roles": ["member"] })).await.ok();
+
+    manager.post("/api/invitations", json!({ "name": "Boss" })).await.problem(403);
+    manager.post("/api/service-accounts", json!({ "name": "boss" })).await.problem(403);
+    manager.post("/api/invitations", json!({ "name": "bob" })).await.ok();
+
+    assert_eq!(toolgate.browser().get(text(&boss["url"])).await.status, 200);
 }

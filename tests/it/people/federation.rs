@@ -314,3 +314,45 @@ async fn disabling_a_user_also_stops_the_access_tokens_of_their_provider() {
 
     assert_eq!(statuses().await, [401, 200]);
 }
+
+#[tokio::test]
+async fn a_mapped_role_ends_at_once_with_its_mapping_or_its_provider() {
+    let (provider, _) = Provider::start("").await;
+    let toolgate = Toolgate::start("").await;
+    toolgate.person("root", &["admin"]).await;
+    let (admin, browser) = (toolgate.admin(), toolgate.browser());
+    let mut entry = json!({ "name": "corp", "issuer": provider.server.url, "clientId": "toolgate" });
+    entry["roleMap"] = json!({ "it": ["admin", "member"] });
+    let id = admin.post("/api/identity-providers", entry.clone()).await.id();
+    let path = format!("/api/identity-providers/{id}");
+    // Another tenant's provider of the same issuer keeps nothing alive.
+    entry["tenant"] = "acme".into();
+    admin.post("/api/identity-providers", entry).await.ok();
+    provider.sign_in(&browser, "/sign-in", json!({ "roles": ["it"] })).await.location();
+    let token = toolgate.token_with(text(&me(&browser).await["name"]), &[], &["--api"]);
+    let api = toolgate.api(&token);
+    let invitation = api.post("/api/invitations", json!({ "name": "friend", "roles": ["admin"] })).await.ok();
+
+    admin.put(&path, json!({ "roleMap": { "it": "member" } })).await.ok();
+    assert_eq!(api.get("/api/me").await.ok()["roles"], json!(["member"]));
+    assert_eq!(browser.get(text(&invitation["url"])).await.status, 404);
+
+    admin.delete(&path).await.ok();
+    assert_eq!(me(&browser).await["roles"], json!([]));
+}
+
+#[tokio::test]
+async fn a_mapped_role_ends_when_the_config_file_no_longer_gives_it() {
+    let (provider, mut toolgate) = Provider::start(&format!("{BY_DOMAIN}\n{BY_GROUP}")).await;
+    let browser = toolgate.browser();
+    let claims = json!({ "roles": ["it"], "email": "ada@corp.example", "email_verified": true });
+    provider.sign_in(&browser, "/sign-in", claims).await.location();
+    assert_eq!(me(&browser).await["roles"], json!(["admin", "member"]));
+    let config = std::fs::read_to_string(toolgate.path("toolgate.toml")).unwrap();
+
+    for (config, roles) in [(config.replace(BY_GROUP, ""), json!(["member"])), (String::new(), json!([]))] {
+        toolgate.write("toolgate.toml", config);
+        toolgate.restart().await;
+        assert_eq!(me(&browser).await["roles"], roles);
+    }
+}

@@ -1,4 +1,5 @@
-//! Walks every operation in `/api/openapi.json`, so that a new route is tried as soon as it exists.
+//! Walks every operation in `/api/openapi.json`, so that a new route is tried as soon as it exists,
+//! and then the pages that need a session.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,13 +7,32 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{api_in, client_token, text, user_path};
-use crate::support::{Answer, Api, Toolgate, Upstream, expenses, http_client};
+use crate::support::{Answer, Api, Browser, Toolgate, Upstream, expenses, http_client};
 
 /// Only these may be open to anyone.
 const PUBLIC: [&str; 1] = ["getOpenApiDocument"];
 /// In the name of everything that the default tenant owns.
 const MARK: &str = "confidential";
 const NO_SUCH_ID: &str = "00000000-0000-7000-8000-000000000000";
+const PAGES: [&str; 17] = [
+    "GET /account",
+    "POST /account/password",
+    "POST /account/totp",
+    "POST /account/totp/confirm",
+    "POST /account/totp/remove",
+    "POST /account/tokens",
+    "POST /account/tokens/{id}/revoke",
+    "POST /account/consents/withdraw",
+    "GET /connect/callback/server",
+    "GET /connect/{id}",
+    "POST /connect/{id}",
+    "POST /connect/{id}/disconnect",
+    "GET /approvals/{id}",
+    "POST /approvals/{id}/approve",
+    "POST /approvals/{id}/reject",
+    "GET /step-up/{id}",
+    "POST /step-up/{id}",
+];
 
 struct Operation {
     method: Method,
@@ -92,6 +112,9 @@ async fn furnish(toolgate: &Toolgate, admin: &Api, upstream: &Upstream) {
         ("/api/roles", json!({ "name": MARK })),
         ("/api/toolsets", json!({ "name": MARK, "tools": ["*"] })),
         ("/api/access-rules", json!({ "name": MARK, "tools": ["*"], "roles": [MARK] })),
+        ("/api/approval-flows", json!({ "name": MARK, "steps": [{ "roles": [MARK] }] })),
+        ("/api/policies", json!({ "name": MARK, "tools": ["*"], "action": "approval", "flow": MARK })),
+        ("/api/masking-rules", json!({ "name": MARK, "tools": ["*"], "detect": ["email"] })),
         ("/api/issuers", json!({ "issuer": upstream.url, "audience": MARK })),
         ("/api/identity-providers", json!({ "name": MARK, "issuer": upstream.url, "clientId": MARK })),
         ("/api/invitations", json!({ "name": format!("{MARK} guest") })),
@@ -127,6 +150,26 @@ fn ids(lists: &BTreeMap<String, Value>) -> BTreeSet<String> {
     ends.flatten().filter_map(|item| item.get("id")).map(|id| id.to_string().replace('"', "")).collect()
 }
 
+/// A stranger is sent to sign in, and another tenant's admin finds nothing behind any of `ids`.
+async fn walk_pages(toolgate: &Toolgate, outsider: &Browser, ids: &BTreeSet<String>) {
+    let (stranger, account) = (toolgate.browser(), outsider.get("/account").await);
+    let sign_in = stranger.get("/sign-in").await;
+    assert!(!account.text.contains(MARK));
+    for page in PAGES {
+        let (method, path) = page.split_once(' ').unwrap();
+        let open = async |browser: &Browser, form: &Answer, id: &str| match method {
+            "GET" => browser.get(&path.replace("{id}", id)).await,
+            _ => browser.submit(form, &path.replace("{id}", id), &[("revision", "1")]).await,
+        };
+        assert!(open(&stranger, &sign_in, NO_SUCH_ID).await.location().starts_with("/sign-in?"), "{page}");
+        for id in ids.iter().filter(|_| path.contains("{id}")) {
+            assert!(open(&stranger, &sign_in, id).await.location().starts_with("/sign-in?"), "{page}");
+            let Answer { status, text, .. } = open(outsider, &account, id).await;
+            assert!([403, 404].contains(&status) && !text.contains(MARK), "{page} of {id}: {text}");
+        }
+    }
+}
+
 #[tokio::test]
 async fn every_route_refuses_a_stranger_a_user_without_roles_and_another_tenants_admin() {
     let upstream = Upstream::start();
@@ -137,6 +180,7 @@ async fn every_route_refuses_a_stranger_a_user_without_roles_and_another_tenants
     let (outsider, agent) =
         (api_in(&toolgate, "acme", "boss", &["admin"]), toolgate.api(&toolgate.token("agent", &["admin"])));
     furnish(&toolgate, &admin, &upstream).await;
+    let outsiders_browser = toolgate.person_in("acme", "boss", &["admin"]).await;
     let operations = operations(&admin).await;
     let mut before = lists(&admin, &operations).await;
     let ids = ids(&before);
@@ -192,6 +236,8 @@ async fn every_route_refuses_a_stranger_a_user_without_roles_and_another_tenants
             assert_eq!(answer.status, 403, "{name} in the tenant {tenant}: {}", answer.text);
         }
     }
+
+    walk_pages(&toolgate, &outsiders_browser, &ids).await;
 
     let mut after = lists(&admin, &operations).await;
     for lists in [&mut before, &mut after] {

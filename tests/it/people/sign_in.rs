@@ -195,3 +195,22 @@ async fn changing_the_password_takes_the_old_one_and_signs_out_other_browsers() 
     there.sign_in("ada", PASSWORD).await.location();
     assert_eq!(toolgate.activities(&["--action", "changeMyPassword"]).len(), 2);
 }
+
+#[tokio::test]
+async fn strangers_cannot_lock_someone_out_of_a_network_that_they_have_signed_in_from() {
+    let toolgate = Toolgate::start("trusted_proxies = ['127.0.0.1']").await;
+    toolgate.person("ada", &["member"]).await;
+    let status_from = async |address: &str, password| {
+        let browser = toolgate.browser();
+        let csrf = &browser.get("/sign-in").await.hidden_fields()["csrf"];
+        let form = [("csrf", &**csrf), ("name", "ada"), ("password", password)];
+        let request = browser.request(Method::POST, "/sign-in").header("x-forwarded-for", address);
+        browser.send(request.body(serde_urlencoded::to_string(form).unwrap())).await.status
+    };
+    assert_eq!(status_from("2001:db8::1", PASSWORD).await, 303);
+
+    let mut strangers = (1..100).map(|host| format!("203.0.113.{host}"));
+    while status_from(&strangers.next().expect("the name is throttled"), "a guess").await != 429 {}
+
+    assert_eq!(status_from("2001:db8::2", PASSWORD).await, 303);
+}

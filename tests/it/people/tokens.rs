@@ -89,3 +89,18 @@ async fn a_change_of_roles_holds_for_the_next_request() {
     admin.delete(&role).await.ok();
     assert_eq!(super::me(&browser).await["roles"], json!([]));
 }
+
+#[tokio::test]
+async fn no_token_outlasts_the_token_that_made_it() {
+    let toolgate = Toolgate::start("").await;
+    let admin = toolgate.admin();
+    let robot = admin.post("/api/service-accounts", json!({ "name": "ci" })).await.id();
+    let maker = admin.post("/api/me/tokens", json!({ "name": "Short", "days": 2, "api": true })).await.ok();
+    let api = toolgate.api(text(&maker["token"]));
+
+    for path in ["/api/me/tokens", &format!("/api/users/{robot}/tokens")] {
+        let make = async |days| api.post(path, json!({ "name": "Next", "days": days })).await.ok();
+        assert_eq!(make(3650).await["expiresAt"], maker["expiresAt"]);
+        assert!(text(&make(1).await["expiresAt"]) < text(&maker["expiresAt"]));
+    }
+}

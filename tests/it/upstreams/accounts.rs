@@ -353,3 +353,20 @@ async fn callers_without_a_login_are_told_how_to_get_one() {
     assert!(advice(toolgate.member()).await.contains("`toolgate recover --user NAME`"));
     assert!(advice(toolgate.mcp(&sign(json!({})))).await.contains("Sign in there through https://id.test"));
 }
+
+#[tokio::test]
+async fn recovering_a_user_ends_their_connections_and_nobody_elses() {
+    let service = Service::start();
+    let toolgate = start(&service, "").await;
+    let ann = Person::connected(&toolgate, "ann", &service).await;
+    let bob = Person::connected(&toolgate, "bob", &service).await;
+    let bobs_token = bob.token_at(&service).await;
+    ann.token_at(&service).await;
+
+    let recovered = Person::new(&toolgate, "ann").await;
+
+    recovered.link().await;
+    assert_eq!(bob.token_at(&service).await, bobs_token);
+    recovered.connect(&service).await;
+    recovered.token_at(&service).await;
+}

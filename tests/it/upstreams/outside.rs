@@ -184,11 +184,17 @@ async fn an_outside_token_goes_back_to_its_issuer_only_and_its_client_is_the_act
 #[tokio::test]
 async fn a_token_that_comes_back_wider_than_asked_is_refused() {
     let wide = "expenses:read expenses:write";
-    let quiet = KeyPair::generate().unwrap().sign("at+jwt", &json!({ "scope": wide })).unwrap();
+    let quiet = KeyPair::generate()
+        .unwrap()
+        .sign("at+jwt", &json!({ "scope": wide, "aud": "urn:expenses" }))
+        .unwrap();
     for answer in [json!({ "access_token": "opaque-token", "scope": wide }), json!({ "access_token": quiet })]
     {
         let (api, server) = (Upstream::start(), server(move |_| Reply::json(answer.clone())));
-        let toolgate = setup(&entry("expenses", &api, &server, "auth = 'exchange'")).start().await;
+        let toolgate =
+            setup(&entry("expenses", &api, &server, "auth = 'exchange'\naudience = 'urn:expenses'"))
+                .start()
+                .await;
         let ann = toolgate.user("ann", FINANCE);
 
         let error = ann.call("expenses_list", json!({})).await.error("upstream_error");
@@ -197,6 +203,29 @@ async fn a_token_that_comes_back_wider_than_asked_is_refused() {
         assert!(api.received().is_empty());
         ann.call("expenses_create", json!({})).await.text();
     }
+}
+
+#[tokio::test]
+async fn a_jwt_that_comes_back_for_another_audience_is_refused() {
+    let token = KeyPair::generate().unwrap().sign("at+jwt", &json!({ "aud": ["urn:a", "urn:b"] })).unwrap();
+    let (api, server) = (Upstream::start(), server(move |_| Reply::json(json!({ "access_token": token }))));
+    let config = [
+        ("other", "audience = 'urn:c'"),
+        ("renamed", "oauth_parameters = { audience = 'c', resource = '' }"),
+        ("listed", "audience = 'urn:b'"),
+        ("unnamed", "oauth_parameters = { resource = '' }"),
+    ]
+    .map(|(name, target)| entry(name, &api, &server, &format!("auth = 'exchange'\n{target}")));
+    let toolgate = setup(&config.concat()).start().await;
+    let ann = toolgate.member();
+
+    for (tool, target) in [("other_ping", "urn:c"), ("renamed_ping", "c")] {
+        let error = ann.call(tool, json!({})).await.error("upstream_error");
+        assert!(error.contains(&format!("`aud` lacks \"{target}\"")), "{error}");
+    }
+    assert!(api.received().is_empty());
+    ann.call("listed_ping", json!({})).await.text();
+    ann.call("unnamed_ping", json!({})).await.text();
 }
 
 #[test]
