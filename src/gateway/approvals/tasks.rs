@@ -20,12 +20,12 @@ pub struct Task {
 
 impl Gateway {
     pub async fn task(&self, shelf: &Shelf, id: &str) -> Result<Task> {
-        Ok(self.approvals.as_task(&self.approvals.own_request(shelf, id).await?))
+        Ok(self.approvals.as_task(&self.own_request(shelf, id).await?))
     }
 
     /// With the outcome, once there is one. Handing that over is a call on record.
     pub async fn collect_task(&self, shelf: &Shelf, id: &str) -> Result<(Task, Option<Answer>)> {
-        self.approvals.own_request(shelf, id).await?;
+        self.own_request(shelf, id).await?;
         let (request, answer) = self.approvals.look_in(id).await?;
         let task = self.approvals.as_task(&request);
         let Some(answer) = answer else { return Ok((task, None)) };
@@ -36,7 +36,7 @@ impl Gateway {
 
     /// Withdraws a request whose call has not started. Any other goes on.
     pub async fn cancel_task(&self, shelf: &Shelf, id: &str) -> Result<()> {
-        let id = self.approvals.own_request(shelf, id).await?.id;
+        let id = self.own_request(shelf, id).await?.id;
         let mut activity = shelf.caller.activity(crate::activity::Kind::Change, "cancelRequest");
         activity.facts.target_id = Some(id.clone());
         let cancel = self.approvals.change(move |desk| {
@@ -49,13 +49,12 @@ impl Gateway {
         });
         if cancel.await? { self.activities.record(activity).await } else { Ok(()) }
     }
-}
 
-impl Approvals {
     /// Only for its caller, and only while they may use its tool.
     async fn own_request(&self, shelf: &Shelf, id: &str) -> Result<Request> {
         let (id, caller) = (id.to_owned(), &shelf.caller.principal);
-        let request = self.read(move |desk| rows::get(desk.db, &id)).await?;
+        let request = self.approvals.read(move |desk| rows::get(desk.db, &id)).await?;
+        self.curate(shelf).await;
         let is_own = request.tenant == caller.tenant && request.requester_id == caller.id;
         if is_own
             && !request.is_past_collecting()
@@ -65,7 +64,9 @@ impl Approvals {
         }
         Err(Error::not_found(rows::NOUN))
     }
+}
 
+impl Approvals {
     fn as_task(&self, request: &Request) -> Task {
         Task {
             id: request.id.clone(),

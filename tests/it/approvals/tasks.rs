@@ -72,3 +72,27 @@ async fn a_task_is_its_callers_alone_and_ends_with_a_rejection_or_a_cancellation
     approve(&mia, &cancelled).await.problem(409);
     assert!(filed(&upstream).is_empty());
 }
+
+#[tokio::test]
+async fn hooks_see_an_approved_call_and_a_tool_that_one_drops_has_no_tasks() {
+    let (toolgate, upstream) = start(MANAGERS).await;
+    let (member, mia, admin) = (toolgate.member(), manager(&toolgate), toolgate.admin());
+    let add_hook = async |on: &str, answer: &str| {
+        let script = format!("exports.onEvent = async (event) => ({answer})");
+        admin
+            .post("/api/hooks", json!({ "name": on, "on": on, "tools": ["*"], "script": script }))
+            .await
+            .ok();
+    };
+    add_hook("call_tool", "{ verdict: event.args.amount === 4000 ? 'deny' : 'allow' }").await;
+    let id = start_task(&member, 5000).await;
+
+    decide(&mia, &id, "approve", json!({ "arguments": expense(4000) })).await.ok();
+    reaches(&mia, &id, "refused").await;
+    ToolResult(get(&member, &id).await["result"].clone()).failure("denied");
+    assert!(filed(&upstream).is_empty());
+
+    add_hook("list_tools", "{ tools: [] }").await;
+    let hidden = Answer::of(member.request("tasks/get", declaring(json!({ "taskId": id })))).await;
+    assert_eq!(hidden.body["error"]["code"], -32602);
+}
