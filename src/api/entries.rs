@@ -137,7 +137,7 @@ async fn save<T: Served>(
     let app = context.app.clone();
     let entry = change(context, apply).await?.ok_or_else(|| Error::not_found(T::NOUN))?;
     let snapshot = app.catalog.current().await?;
-    let mut warnings = snapshot.policy_warnings(Some(&entry.id));
+    let mut warnings = snapshot.policy_warnings(Some(&entry.id), app.site.knows_countries());
     warnings.extend(snapshot.unmatched_patterns(Some(&entry.id)).iter().map(ToString::to_string));
     Ok(Saved { entry, warnings })
 }

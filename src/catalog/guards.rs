@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{AccessRule, Hook, Mask, MaskingRule, Policy, Selector, Selects};
+use crate::condition::Condition;
 use crate::error::Result;
 use crate::store::Db;
 use crate::store::entries::{self, Entry, Stored};
@@ -20,11 +21,17 @@ pub struct Guards {
 impl Guards {
     /// What `previous` has compiled is kept.
     pub(super) fn load(db: &Db<'_>, previous: &Self) -> Result<Self> {
-        let compile =
-            |rule: Stored<MaskingRule>| Ok(Mask { masker: rule.masker(db.sealer, &rule.tenant)?, rule });
+        let prepare = |policy: Stored<Policy>| {
+            policy.when.iter().for_each(Condition::prepare);
+            Ok(policy)
+        };
+        let compile = |rule: Stored<MaskingRule>| {
+            rule.when.iter().for_each(Condition::prepare);
+            Ok(Mask { masker: rule.masker(db.sealer, &rule.tenant)?, rule })
+        };
         Ok(Self {
             access_rules: load(db, &previous.access_rules, |entry| entry, Ok)?,
-            policies: load(db, &previous.policies, |entry| entry, Ok)?,
+            policies: load(db, &previous.policies, |entry| entry, prepare)?,
             hooks: load(db, &previous.hooks, |entry| entry, Ok)?,
             masks: load(db, &previous.masks, |mask| &mask.rule, compile)?,
         })

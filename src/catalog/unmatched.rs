@@ -66,10 +66,16 @@ impl Snapshot {
         of_selectors.chain(resources.flat_map(|resource| self.unmatched_choices(resource))).collect()
     }
 
-    /// Where policies read arguments that their tools may lack. Of every policy, or of the one with the id `only`.
-    pub fn policy_warnings(&self, only: Option<&str>) -> Vec<String> {
+    /// Where policies read what a call may lack. Of every policy, or of the one with the id `only`.
+    pub fn policy_warnings(&self, only: Option<&str>, knows_countries: bool) -> Vec<String> {
         let mut warnings = Vec::new();
         for policy in self.guards.policies.iter().filter(|policy| only.is_none_or(|only| only == policy.id)) {
+            if !knows_countries
+                && policy.when.as_ref().is_some_and(|when| when.references().read.contains("request.country"))
+            {
+                let advice = "is never known, so it counts as matched. Set `country_header` or `geoip_file`";
+                warnings.push(format!("In the policy \"{}\", `request.country` {advice}.", policy.name));
+            }
             let selected = self.tools.iter().filter(|(resource, tool)| {
                 meet(&policy.tenant, resource)
                     && policy.selector().selects(resource, tool, &tool.names(resource))

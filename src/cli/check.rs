@@ -30,7 +30,10 @@ impl Check {
 
         let snapshot = trial.app.catalog.current().await?;
         let mut errors = 0;
-        snapshot.policy_warnings(None).iter().for_each(|warning| eprintln!("warning: {warning}"));
+        snapshot
+            .policy_warnings(None, trial.app.site.knows_countries())
+            .iter()
+            .for_each(|warning| eprintln!("warning: {warning}"));
         for unmatched in snapshot.unmatched_patterns(None) {
             match unreachable.iter().find(|resource| might_match(&unmatched, resource)) {
                 Some(resource) => eprintln!(

@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::net::{IpAddr, Ipv4Addr};
 use std::sync::OnceLock;
+use std::time::Duration;
 
+use cel::Deadline;
 use cel::common::types::{
     CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString, CelTimestamp, CelUInt,
 };
@@ -13,6 +15,9 @@ use serde_json::Value;
 
 use crate::json::Object;
 use crate::time::Timestamp;
+
+/// A loop's turns are counted too, but one turn may search a whole list.
+const MAX_LOOP_TIME: Duration = Duration::from_millis(250);
 
 /// `user`, `tenant`, `client` and `tool` are names by themselves, so that `user == "dana"` means what it seems to.
 pub(super) const VARIABLES: [&str; 23] = [
@@ -56,8 +61,20 @@ pub struct Facts<'a> {
     pub country: Option<&'a str>,
     pub via: &'a str,
     pub now: Timestamp,
+    pub workspace: Workspace,
+}
+
+/// What the conditions of one call share.
+pub struct Workspace {
     /// `args` and `claims` as CEL values.
-    pub converted: [OnceLock<Box<dyn Val>>; 2],
+    converted: [OnceLock<Box<dyn Val>>; 2],
+    pub(super) deadline: Deadline,
+}
+
+impl Default for Workspace {
+    fn default() -> Self {
+        Self { converted: Default::default(), deadline: Deadline::after(MAX_LOOP_TIME) }
+    }
 }
 
 /// For a prompt or a resource, the tool's own facts are empty.
@@ -89,7 +106,7 @@ impl Facts<'_> {
             country: Some(""),
             via: "mcp",
             now: Timestamp::now(),
-            converted: Default::default(),
+            workspace: Default::default(),
         })
     }
 }
@@ -98,7 +115,7 @@ impl VariableResolver for Facts<'_> {
     fn resolve<'b>(&'b self, variable: &str) -> Option<CowVal<'b, 'b>> {
         let text = |text: &'b str| CowVal::owned(CelString::from(text));
         let object = |slot: usize, fields: &Object| {
-            CowVal::Borrowed(&**self.converted[slot].get_or_init(|| map(fields)))
+            CowVal::Borrowed(&**self.workspace.converted[slot].get_or_init(|| map(fields)))
         };
         Some(match variable {
             "args" => object(0, self.args),

@@ -44,6 +44,11 @@ impl Condition {
         self.program.get_or_init(|| compile(&self.text)).as_ref().map_err(String::clone)
     }
 
+    /// Compiles it now, so that no call has to. A condition that does not compile says so when it is evaluated.
+    pub fn prepare(&self) {
+        self.program().ok();
+    }
+
     pub fn references(&self) -> References {
         self.program().map(|program| References::of(program.expression())).unwrap_or_default()
     }
@@ -79,6 +84,7 @@ impl Condition {
             Err(
                 error @ (ExecutionError::NoSuchOverload(_) | ExecutionError::IterationBudgetExceeded { .. }),
             ) => Err(error.to_string()),
+            Err(ExecutionError::Interrupted) => Err("its loops take too long for these arguments".into()),
             Err(_) => Err("a value is missing, or is not of the kind that it expects".into()),
         }
     }
@@ -109,6 +115,7 @@ impl<'a> Scope<'a> {
     pub fn new(facts: &'a Facts<'a>) -> Self {
         let mut context = Context::with_env(ENV.clone());
         context.set_variable_resolver(facts);
+        context.set_interrupt(&facts.workspace.deadline);
         Self(context)
     }
 }

@@ -43,6 +43,11 @@ impl Held<'_> {
     pub fn subject(&self) -> Subject<'_> {
         self.validated.subject()
     }
+
+    /// Before any hook changed them. A repeat of the call is known by these.
+    pub fn arguments_as_sent(&self) -> &Object {
+        self.progress.hook_input.as_ref().unwrap_or(self.subject().arguments)
+    }
 }
 
 impl Gateway {
@@ -71,18 +76,26 @@ impl Gateway {
         })?;
         record.decide(access::allowed(&admitted.offered().guards));
         let mut validated = arguments::validate(admitted, arguments, shelf.view(), record)?;
-        loop {
+        let mut policies = self.judge(validated.subject(), &mut progress, record)?;
+        // Hooks run before a call is held, so that approvers see what would be sent.
+        if !validated.subject().guards.hooks.is_empty() {
             let subject = validated.subject();
-            let policies = self.judge(subject, &mut progress, record)?;
-            if !policies.is_empty() {
-                return Ok(Clearance::Held(Held { validated, policies, progress }));
+            let shown =
+                Subject { arguments: progress.hook_input.as_ref().unwrap_or(subject.arguments), ..subject };
+            let changed = Box::pin(self.hooks.on_call(&shown, record)).await?;
+            if let Some(changed) = changed.filter(|_| progress.hook_input.is_none()) {
+                let changed = serde_json::value::to_raw_value(&changed).map_err(crate::error::Error::from)?;
+                let (admitted, as_sent) = validated.into_parts();
+                progress.hook_input = Some(as_sent);
+                validated = arguments::validate(admitted, Some(&changed), shelf.view(), record)?;
+                let mut more = self.judge(validated.subject(), &mut progress, record)?;
+                more.retain(|policy| policies.iter().all(|earlier| earlier.id != policy.id));
+                policies.extend(more);
             }
-            if subject.guards.hooks.is_empty() || std::mem::replace(&mut progress.hooks_have_run, true) {
-                break;
-            }
-            let Some(changed) = Box::pin(self.hooks.on_call(&subject, record)).await? else { break };
-            let changed = serde_json::value::to_raw_value(&changed).map_err(crate::error::Error::from)?;
-            validated = arguments::validate(validated.into_parts().0, Some(&changed), shelf.view(), record)?;
+        }
+        if !policies.is_empty() {
+            progress.hook_input.get_or_insert_with(|| validated.subject().arguments.clone());
+            return Ok(Clearance::Held(Held { validated, policies, progress }));
         }
         let masks = masking::applying(validated.subject());
         Ok(Clearance::Cleared(Permit::to_call(Cleared(validated), masks)))

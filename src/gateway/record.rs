@@ -82,17 +82,26 @@ impl<'a> Record<'a> {
 
     pub fn set_arguments(&mut self, json: &str) {
         self.has_arguments = true;
-        let mut json = Cow::Borrowed(json);
-        for mask in self.guards.iter().flat_map(|guards| &guards.masks) {
-            if let Cow::Owned(masked) = mask.masker.mask(&json).text {
-                json = masked.into();
-            }
-        }
+        let json = self.masked(json);
         self.log.set_arguments(self.activity(), &json);
     }
 
-    pub fn decide(&mut self, decision: Decision) {
+    pub fn decide(&mut self, mut decision: Decision) {
+        // A hook's words may quote the arguments.
+        for text in decision.logs.iter_mut().chain(&mut decision.reason) {
+            *text = self.masked(text).into_owned();
+        }
         self.activity().facts.decisions.push(decision);
+    }
+
+    fn masked<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let mut text = Cow::Borrowed(text);
+        for mask in self.guards.iter().flat_map(|guards| &guards.masks) {
+            if let Cow::Owned(masked) = mask.masker.mask(&text).text {
+                text = masked.into();
+            }
+        }
+        text
     }
 
     pub fn set_upstream_time(&mut self, time: Duration) {
@@ -115,7 +124,10 @@ impl<'a> Record<'a> {
         let may_have_changed_something = self.activity().outcome == Outcome::InProgress;
         match &result {
             Ok(output) => self.log.set_reply(self.activity(), output.text()),
-            Err(failure) => self.log.set_reply(self.activity(), &failure.to_json()),
+            Err(failure) => {
+                let reply = self.masked(&failure.to_json()).into_owned();
+                self.log.set_reply(self.activity(), &reply);
+            }
         }
         let outcome = result.as_ref().map_or_else(Failure::outcome, Output::outcome);
         let Some((slot, activity)) = self.finish(outcome) else { return result };

@@ -34,7 +34,7 @@ impl<'a> Subject<'a> {
             country: caller.country.as_deref(),
             via: caller.via.as_str(),
             now: Timestamp::now(),
-            converted: Default::default(),
+            workspace: Default::default(),
         }
     }
 }

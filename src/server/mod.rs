@@ -154,7 +154,10 @@ async fn reload(app: &App, dir: &DataDir, path: &std::path::Path) -> anyhow::Res
 async fn warn_of_likely_mistakes(app: &App) -> Result<()> {
     let snapshot = app.catalog.current().await?;
     snapshot.unmatched_patterns(None).iter().for_each(|unmatched| tracing::warn!("{unmatched}"));
-    snapshot.policy_warnings(None).iter().for_each(|warning| tracing::warn!("{warning}"));
+    snapshot
+        .policy_warnings(None, app.site.knows_countries())
+        .iter()
+        .for_each(|warning| tracing::warn!("{warning}"));
     Ok(())
 }
 

@@ -25,6 +25,10 @@ impl Countries {
         })
     }
 
+    pub fn has_source(&self) -> bool {
+        self.header.is_some() || self.database.is_some()
+    }
+
     /// Two capital letters. Empty if the database has no country for `ip`, and None if nothing can tell.
     pub fn of(&self, request: &HttpRequest, is_from_proxy: bool, ip: Option<IpAddr>) -> Option<String> {
         let header = self

@@ -91,6 +91,10 @@ impl Site {
             && (host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback()))
     }
 
+    pub fn knows_countries(&self) -> bool {
+        self.countries.has_source()
+    }
+
     pub fn country(&self, request: &HttpRequest) -> Option<String> {
         let is_from_proxy = request.peer_addr().is_some_and(|peer| self.is_proxy(&peer.ip().to_canonical()));
         self.countries.of(request, is_from_proxy, self.client_ip(request))

@@ -29,7 +29,8 @@ async fn the_line_that_the_demo_prints_connects_a_client_to_the_sample_api() {
     let mut lines = BufReader::new(demo.0.stdout.take().unwrap()).lines().map(Result::unwrap);
     let line = lines.find(|line| line.contains("claude mcp add --transport http toolgate")).unwrap();
     let words: Vec<&str> = line.trim_end_matches('"').split_whitespace().collect();
-    let config = StreamableHttpClientTransportConfig::with_uri(words[6]).auth_header(words[10]);
+    let endpoint = words[6];
+    let config = StreamableHttpClientTransportConfig::with_uri(endpoint).auth_header(words[10]);
 
     let client = ().serve(StreamableHttpClientTransport::with_client(http_client(), config)).await.unwrap();
     let call = async |name: &'static str, arguments: Value| -> Value {
@@ -55,6 +56,14 @@ async fn the_line_that_the_demo_prints_connects_a_client_to_the_sample_api() {
     );
     assert_eq!(call("expenses_deleteExpense", json!({ "id": filed["id"] })).await["code"], "not_found");
 
+    assert_eq!(filed["card"], "[REDACTED:card:4444]");
+    let feast = json!({ "merchant": "Steakhouse", "amount": 900, "category": "meals", "team": "sales" });
+    assert_eq!(call("expenses_createExpense", feast).await["error"], "A meal may cost at most $500.");
+    assert_eq!(
+        call("expenses_flagExpense", json!({ "id": 1001, "reason": "Odd" })).await["flag"],
+        "Odd (flagged by demo-member)"
+    );
+
     let large = json!({ "merchant": "Airline", "amount": 2400, "category": "travel", "team": "sales" });
     let held = call("expenses_createExpense", large.clone()).await;
     let line = lines.find(|line| line.contains("/api/approvals/ID/approve")).unwrap();
@@ -62,6 +71,17 @@ async fn the_line_that_the_demo_prints_connects_a_client_to_the_sample_api() {
     let approve = http_client().post(words[3].replace("ID", held["approval_id"].as_str().unwrap()));
     assert_eq!(approve.bearer_auth(words[7]).send().await.unwrap().status(), 200);
     assert_eq!(call("expenses_createExpense", large).await["merchant"], "Airline");
+    let as_admin = StreamableHttpClientTransportConfig::with_uri(endpoint).auth_header(words[7]);
+    let admin = ().serve(StreamableHttpClientTransport::with_client(http_client(), as_admin)).await.unwrap();
+    let delete = CallToolRequestParams::new("expenses_deleteExpense")
+        .with_arguments(serde_json::from_str(r#"{"id": 1001}"#).unwrap());
+    assert!(
+        admin.call_tool(delete).await.unwrap().content[0]
+            .as_text()
+            .unwrap()
+            .text
+            .contains("step_up_required")
+    );
     assert!(!setup.path("data").exists());
     assert!(!setup.log().contains("/setup/"));
 }

@@ -35,7 +35,7 @@ impl Gateway {
             approvals.catalog.store().sealer(),
             &shelf.caller.principal,
             &request.tool_id,
-            &call.arguments,
+            held.arguments_as_sent(),
         );
         match approvals.change(move |desk| desk.join(request, digest.as_ref(), &call)).await {
             Err(Error::Throttled(problem)) => Err(Failure::new(Code::Denied, problem)),

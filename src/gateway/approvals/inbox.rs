@@ -167,8 +167,8 @@ impl Desk<'_> {
         if call.arguments == arguments {
             return Ok(());
         }
+        call.progress.hook_input = Some(arguments.clone());
         call.arguments = arguments;
-        call.progress.hooks_have_run = false;
         request.revision += 1;
         request.edited_by = Some(editor.name.clone());
         request.reviews.iter_mut().for_each(|review| review.restart(editor));

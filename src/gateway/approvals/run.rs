@@ -141,10 +141,7 @@ impl Gateway {
             }
             Clearance::Held(held) => {
                 hold::add_reviews(request, shelf, &held)?;
-                if call.arguments != *held.subject().arguments {
-                    call.arguments = held.subject().arguments.clone();
-                    request.revision += 1;
-                }
+
                 call.progress = held.progress;
                 request.enter(State::Pending);
                 Err(self.approvals.pending(request))

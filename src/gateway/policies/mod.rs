@@ -17,6 +17,7 @@ use super::subject::Subject;
 use crate::activity::{Decision, Stage, Verdict};
 use crate::catalog::{Policy, PolicyAction, PolicyMode};
 use crate::condition::Scope;
+use crate::json::Object;
 use crate::sources::{Code, Failure};
 use crate::store::entries::Stored;
 
@@ -25,7 +26,8 @@ use crate::store::entries::Stored;
 pub(super) struct Progress {
     /// The ids of the policies whose limit has counted this call, or whose step-up or approval it has had.
     pub satisfied: BTreeSet<String>,
-    pub hooks_have_run: bool,
+    /// What hooks were shown. Once it is set the call's arguments are final, and hooks give only their verdict.
+    pub hook_input: Option<Object>,
 }
 
 pub(super) struct Match<'a> {
@@ -85,18 +87,17 @@ impl Gateway {
         if let Some(found) = of(PolicyAction::Deny).next() {
             return refuse(record, found, Verdict::Deny, found.failure(Code::Denied, "denies this call"));
         }
-        if let Err((found, wait)) = self.rate_limits.admit(
-            of(PolicyAction::RateLimit),
-            subject,
-            Instant::now(),
-            !record.is_rehearsal(),
-        ) {
+        let unconfirmed = of(PolicyAction::StepUp)
+            .find_map(|found| Some((found, self.step_ups.check(subject.caller, found).err()?)));
+        // A call that must be repeated after a step-up does not use up the limit that the repeat needs.
+        let counts = !record.is_rehearsal() && unconfirmed.is_none();
+        if let Err((found, wait)) =
+            self.rate_limits.admit(of(PolicyAction::RateLimit), subject, Instant::now(), counts)
+        {
             return refuse(record, found, Verdict::RateLimited, rate_limited(found, wait));
         }
-        for found in of(PolicyAction::StepUp) {
-            if let Err(failure) = self.step_ups.check(subject.caller, found) {
-                return refuse(record, found, Verdict::StepUp, failure);
-            }
+        if let Some((found, failure)) = unconfirmed {
+            return refuse(record, found, Verdict::StepUp, failure);
         }
         for passed in of(PolicyAction::RateLimit).chain(of(PolicyAction::StepUp)) {
             record.decide(passed.decision(Verdict::Allow));

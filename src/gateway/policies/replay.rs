@@ -170,7 +170,7 @@ impl Trial<'_> {
             country: call.facts.country.as_deref(),
             via: call.facts.via.as_str(),
             now: call.time,
-            converted: Default::default(),
+            workspace: Default::default(),
         };
         Ok(when.evaluate(&Scope::new(&facts)))
     }

@@ -3,6 +3,7 @@
 mod calls;
 mod crashes;
 mod flows;
+mod hooks;
 mod notices;
 mod pages;
 mod smtp;

@@ -30,7 +30,7 @@ async fn a_condition_reads_the_caller_the_tool_the_request_and_the_time() {
         "tenant == 'default' && client == '' && client.name == 'tests' && agent == '' && size(claims) == 0",
         "tool == 'expenses_createExpense' && tool.method == 'POST' && !tool.read_only && tool.resource == 'expenses' && 'pii' in tool.labels",
         "request.ip == '127.0.0.1' && cidr('127.0.0.0/8').containsIP(request.ip) && !cidr('10.0.0.0/8').containsIP(request.ip)",
-        &format!("{}1 > 0 && {}true", "1 + ".repeat(28), "user != '' && ".repeat(100)),
+        &format!("{}1 > 0 && {}true", "1 + ".repeat(21), "user != '' && ".repeat(100)),
         "now > timestamp('2026-01-01T00:00:00Z') && now.getHours('Europe/Berlin') < 24 && request.via == 'mcp'",
     ];
 
@@ -102,7 +102,8 @@ async fn a_condition_that_could_never_work_is_refused_when_it_is_saved() {
         ("user.name".into(), "true or false"),
         ("now > 5".into(), "not usable"),
         ("cidr('10.0.0.0/99').containsIP(request.ip)".into(), "not usable"),
-        (format!("{}1 > 0", "1+".repeat(2000)), "more than 32 deep"),
+        (format!("{}1 > 0", "1+".repeat(40)), "more than 32 deep"),
+        (format!("{}1 > 0", "1+".repeat(2000)), "not usable"),
         (format!("{}true{}", "(".repeat(1000), ")".repeat(1000)), "not usable"),
         (format!("args{} > 0", ".f(1,2)".repeat(500)), "not usable"),
     ];
@@ -131,6 +132,7 @@ async fn saving_warns_of_an_argument_that_is_missing_or_optional() {
         warnings("args.amont > 5").await.contains("`amont` is not an argument of expenses_createExpense")
     );
     assert!(warnings("has(args.amont) && args.amont > 5").await.contains("`amont` is not an argument"));
-    assert!(warnings("args.note == 'x'").await.contains("`note` is optional"));
+    assert!(warnings("request.country == 'DE'").await.contains("geoip_file"));
+    assert!(warnings("args.note ==  'x'").await.contains("`note` is optional"));
     assert_eq!(warnings("has(args.note) && args.note == 'x' || args.amount > 5").await, "null");
 }

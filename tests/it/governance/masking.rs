@@ -120,3 +120,18 @@ async fn a_draft_rule_can_be_tried_and_a_wrong_one_is_refused() {
     rule["detect"] = json!(["emial"]);
     assert!(admin.post("/api/masking-rules", rule).await.problem(400).contains("\"email\""));
 }
+
+#[tokio::test]
+async fn what_a_hook_logs_or_says_is_masked_in_the_record() {
+    let script = "exports.onEvent = ({ args }) => { console.log(args); return { verdict: 'deny', reason: args.reason } }";
+    let (toolgate, _upstream) = expenses::start(&format!("{RULE}[[hooks]]\nname = 'Quotes'\non = 'call_tool'\ntools = ['*']\ntimeout_ms = 20000\nscript = \"{script}\"")).await;
+
+    toolgate
+        .member()
+        .call("expenses_flagExpense", json!({ "id": 1, "reason": EMAIL }))
+        .await
+        .failure("denied");
+
+    let record = toolgate.calls()[0].to_string();
+    assert!(!record.contains(EMAIL) && record.matches("[REDACTED:email]").count() == 4, "{record}");
+}

@@ -45,7 +45,7 @@ async fn a_condition_that_cannot_be_evaluated_counts_as_matched() {
 async fn the_strictest_action_comes_first_and_a_recording_policy_stops_nothing() {
     let policies = [
         policy("A step-up", "when = 'args.amount > 10'\naction = 'step_up'"),
-        policy("B limit", "when = 'args.amount > 10'\naction = 'rate_limit'\nlimit = 1"),
+        policy("B limit", "action = 'rate_limit'\nlimit = 1"),
         policy("C deny", "when = 'args.amount > 100'\naction = 'deny'"),
         policy("D trial", "action = 'deny'\nmode = 'record'"),
     ];
@@ -54,10 +54,10 @@ async fn the_strictest_action_comes_first_and_a_recording_policy_stops_nothing()
 
     member.call(FILE, expense(500)).await.failure("denied");
     member.call(FILE, expense(50)).await.failure("step_up_required");
-    member.call(FILE, expense(50)).await.failure("rate_limited");
     member.call(FILE, expense(5)).await.text();
+    member.call(FILE, expense(50)).await.failure("rate_limited");
 
-    assert_eq!(verdicts(&toolgate.calls()[3]["decisions"], "policy"), ["noted D trial"]);
+    assert_eq!(verdicts(&toolgate.calls()[2]["decisions"], "policy"), ["noted D trial", "allow B limit"]);
 }
 
 #[tokio::test]
@@ -117,4 +117,17 @@ async fn a_policy_on_a_resource_covers_its_prompts() {
     assert_eq!(toolgate.member().error("prompts/get", about("secret")).await["data"]["code"], "denied");
     toolgate.member().result("prompts/get", about("weather")).await;
     assert_eq!(server.received("prompts/get").len(), 1);
+}
+
+#[tokio::test]
+async fn a_condition_whose_loops_take_too_long_counts_as_matched() {
+    let server = McpServer::start(MODERN, |_| None);
+    let quadratic = "[[policies]]\nname = 'Pairs'\ntools = ['*']\nwhen = 'args.ids.exists(id, -id in args.ids)'\naction = 'deny'";
+    let toolgate = Toolgate::start(&(server.config("up") + quadratic)).await;
+    let call = async |count: i64| {
+        toolgate.member().call("up_work", json!({ "ids": (1..count).collect::<Vec<_>>() })).await
+    };
+
+    call(10).await.text();
+    assert!(call(90_000).await.error("denied").contains("take too long"));
 }
