@@ -16,7 +16,11 @@ pub async fn prove(bench: &Bench, toolgate: &Server) -> anyhow::Result<()> {
         ("access rule on deleting", Exchange::call(&clerk, "deleteOrder", json!({ "id": 1 })), "not_found"),
         ("argument validation", Exchange::call(&clerk, "getOrder", json!({ "id": -1 })), "invalid_arguments"),
         ("policy", Exchange::call(&clerk, "getOrder", json!({ "id": 100_001 })), "denied"),
-        ("masking", Exchange::call(&clerk, "getOrder", json!({ "id": 1 })), "[REDACTED:email]"),
+        (
+            "masking",
+            Exchange::call(&clerk, "getOrder", json!({ "id": 1, "view": "full" })),
+            "[REDACTED:email]",
+        ),
     ];
     for (guard, exchange, expected) in refusals {
         let (_, reply) = exchange.send_once(toolgate.address).await?;

@@ -92,7 +92,7 @@ impl Connection {
                 response.headers.iter().find(|header| header.name.eq_ignore_ascii_case("content-length"));
             let is_whole = match length {
                 Some(length) => self.buffer.len() >= head + str::from_utf8(length.value)?.parse::<usize>()?,
-                None => self.buffer.ends_with(b"\r\n0\r\n\r\n"),
+                None => response.code == Some(204) || self.buffer.ends_with(b"\r\n0\r\n\r\n"),
             };
             if let Some(status) = response.code.filter(|_| is_whole) {
                 return Ok((status, &self.buffer[head..]));
