@@ -119,17 +119,23 @@ pub async fn run(bench: &Bench) -> anyhow::Result<()> {
         (0..VARIANTS).map(|user| bench.issuer.token(user, "clerk")).collect::<anyhow::Result<_>>()?;
     let field = Field { bench, nginx: Server::nginx(bench.upstream).await?, tokens };
     let usual = [Setup::named("Toolgate")];
-    let sizes =
-        [("Toolgate, 10 tools", 10), ("Toolgate, 1,000 tools", TOOLS), ("Toolgate, 10,000 tools", 10_000)]
-            .map(|(name, tools)| Setup { tools, ..Setup::named(name) });
+    let sizes = [
+        Setup { tools: 10, ..Setup::named("Toolgate, 10 tools") },
+        Setup { tools: 10_000, ..Setup::named("Toolgate, 10,000 tools") },
+        Setup { tools: 10, detect: None, ..Setup::named("No policy or masking rule, 10 tools") },
+        Setup { tools: 10_000, detect: None, ..Setup::named("No policy or masking rule, 10,000 tools") },
+    ];
     let extras = [
         Setup::named("Toolgate"),
         Setup { sign_in: r#"auth = "exchange""#, ..Setup::named("With a delegated token") },
         Setup { more: (0..100).map(policy).collect(), ..Setup::named("With 100 more policies") },
         Setup { more: HOOK.into(), ..Setup::named("With a hook") },
     ];
-    let detectors =
-        [Setup::named("Toolgate"), Setup { detect: EVERY_DETECTOR, ..Setup::named("With every detector") }];
+    let detectors = [
+        Setup { detect: None, ..Setup::named("No policy or masking rule") },
+        Setup::named("Toolgate"),
+        Setup { detect: Some(EVERY_DETECTOR), ..Setup::named("With every detector") },
+    ];
     field.compare("REST call, 1 KB reply", Work::Small, CONNECTIONS, &sizes).await?;
     field.compare("REST call, with more to do", Work::Small, CONNECTIONS, &extras).await?;
     field.compare("REST call, 100 KB reply", Work::Large, CONNECTIONS, &detectors).await?;
@@ -171,7 +177,7 @@ impl Field<'_> {
         let mut toolgates = Vec::new();
         for setup in setups {
             let toolgate = Server::toolgate(bench, setup).await?;
-            guards::prove(bench, &toolgate).await?;
+            guards::prove(bench, &toolgate, setup).await?;
             toolgates.push((setup.name, toolgate));
         }
         let contestant = |name: &str, address, pid, exchanges| Contestant {

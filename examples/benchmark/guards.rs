@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use crate::Bench;
 use crate::load::Exchange;
-use crate::servers::Server;
+use crate::servers::{Server, Setup};
 
-pub async fn prove(bench: &Bench, toolgate: &Server) -> anyhow::Result<()> {
+pub async fn prove(bench: &Bench, toolgate: &Server, setup: &Setup) -> anyhow::Result<()> {
     let (clerk, guest) = (bench.issuer.token(0, "clerk")?, bench.issuer.token(0, "guest")?);
     let forged = crate::fixtures::Issuer::new()?.token(0, "clerk")?;
     let refusals = [
@@ -15,6 +15,8 @@ pub async fn prove(bench: &Bench, toolgate: &Server) -> anyhow::Result<()> {
         ("access rule", Exchange::call(&guest, "getOrder", json!({ "id": 1 })), "not_found"),
         ("access rule on deleting", Exchange::call(&clerk, "deleteOrder", json!({ "id": 1 })), "not_found"),
         ("argument validation", Exchange::call(&clerk, "getOrder", json!({ "id": -1 })), "invalid_arguments"),
+    ];
+    let optional = [
         ("policy", Exchange::call(&clerk, "getOrder", json!({ "id": 100_001 })), "denied"),
         (
             "masking",
@@ -22,7 +24,9 @@ pub async fn prove(bench: &Bench, toolgate: &Server) -> anyhow::Result<()> {
             "[REDACTED:email]",
         ),
     ];
-    for (guard, exchange, expected) in refusals {
+    for (guard, exchange, expected) in
+        refusals.into_iter().chain(optional.into_iter().filter(|_| setup.detect.is_some()))
+    {
         let (_, reply) = exchange.send_once(toolgate.address).await?;
         ensure!(reply.contains(expected), "the {guard} is not on: {reply}");
     }

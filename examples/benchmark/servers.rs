@@ -25,7 +25,8 @@ pub struct Setup {
     pub tools: usize,
     /// How it signs in to both upstreams.
     pub sign_in: &'static str,
-    pub detect: &'static [&'static str],
+    /// What is masked. With None there is no masking rule, and no policy.
+    pub detect: Option<&'static [&'static str]>,
     /// Further entries.
     pub more: String,
 }
@@ -33,7 +34,29 @@ pub struct Setup {
 impl Setup {
     pub fn named(name: &'static str) -> Self {
         let sign_in = r#"headers = { Authorization = "Bearer the-upstreams-own-key" }"#;
-        Self { name, tools: crate::calls::TOOLS, sign_in, detect: &["pci", "email"], more: String::new() }
+        Self {
+            name,
+            tools: crate::calls::TOOLS,
+            sign_in,
+            detect: Some(&["pci", "email"]),
+            more: String::new(),
+        }
+    }
+
+    fn policy_and_masking(&self) -> String {
+        let Some(detect) = self.detect else { return String::new() };
+        format!(
+            r#"[[policies]]
+               name = "Old orders"
+               tools = ["*Order", "getArchive"]
+               when = "args.id > 100000 && !('manager' in user.roles)"
+               action = "deny"
+
+               [[masking_rules]]
+               name = "Payment data"
+               tools = ["*"]
+               detect = {detect:?}"#
+        )
     }
 }
 
@@ -74,7 +97,7 @@ impl Server {
 
     pub async fn toolgate(bench: &Bench, setup: &Setup) -> anyhow::Result<Self> {
         let (folder, address, upstream) = (TempDir::new()?, free_address()?, bench.upstream);
-        let Setup { tools, sign_in, detect, more, .. } = setup;
+        let (Setup { tools, sign_in, more, .. }, rules) = (setup, setup.policy_and_masking());
         let config = format!(
             r#"listen = "{address}"
                data_dir = "data"
@@ -110,17 +133,7 @@ impl Server {
                tools = ["delete*"]
                roles = ["manager"]
 
-               [[policies]]
-               name = "Old orders"
-               tools = ["*Order", "getArchive"]
-               when = "args.id > 100000 && !('manager' in user.roles)"
-               action = "deny"
-
-               [[masking_rules]]
-               name = "Payment data"
-               tools = ["*"]
-               detect = {detect:?}
-
+               {rules}
                {more}"#
         );
         std::fs::write(folder.path().join("toolgate.toml"), config)?;
