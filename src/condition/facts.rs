@@ -66,14 +66,20 @@ pub struct Facts<'a> {
 
 /// What the conditions of one call share.
 pub struct Workspace {
-    /// `args` and `claims` as CEL values.
-    converted: [OnceLock<Box<dyn Val>>; 2],
+    args: OnceLock<Box<dyn Val>>,
+    claims: OnceLock<Box<dyn Val>>,
+    roles: OnceLock<Box<dyn Val>>,
     pub(super) deadline: Deadline,
 }
 
 impl Default for Workspace {
     fn default() -> Self {
-        Self { converted: Default::default(), deadline: Deadline::after(MAX_LOOP_TIME) }
+        Self {
+            args: OnceLock::new(),
+            claims: OnceLock::new(),
+            roles: OnceLock::new(),
+            deadline: Deadline::after(MAX_LOOP_TIME),
+        }
     }
 }
 
@@ -114,18 +120,13 @@ impl Facts<'_> {
 impl VariableResolver for Facts<'_> {
     fn resolve<'b>(&'b self, variable: &str) -> Option<CowVal<'b, 'b>> {
         let text = |text: &'b str| CowVal::owned(CelString::from(text));
-        let object = |slot: usize, fields: &Object| {
-            CowVal::Borrowed(&**self.workspace.converted[slot].get_or_init(|| map(fields)))
-        };
         Some(match variable {
-            "args" => object(0, self.args),
-            "claims" => object(1, self.claims?),
             "now" => CowVal::owned(CelTimestamp::from(self.now.0.fixed_offset())),
             // No call comes through an agent but a workflow's.
             "agent" => text(""),
             "user" | "user.name" => text(self.user_name),
             "user.id" => text(self.user_id),
-            "user.roles" => names(self.roles),
+            "user.roles" => CowVal::Borrowed(&**self.workspace.roles.get_or_init(|| names(self.roles))),
             "tenant" | "tenant.name" => text(self.tenant),
             "client" | "client.id" => text(self.client_id?),
             "client.name" => text(self.client_name),
@@ -134,18 +135,34 @@ impl VariableResolver for Facts<'_> {
             "tool.method" => text(self.tool.method.as_ref().map_or("", |method| method.as_str())),
             "tool.read_only" => CowVal::owned(CelBool::from(self.tool.read_only)),
             "tool.resource" => text(self.tool.resource),
-            "tool.labels" => names(self.tool.labels),
+            "tool.labels" => CowVal::Owned(names(self.tool.labels)),
             "request.ip" => CowVal::owned(CelString::from(self.ip?.to_string())),
             "request.country" => text(self.country?),
             "request.via" => text(self.via),
-            _ => return None,
+            path => CowVal::Borrowed(self.in_json(path)?),
         })
     }
 }
 
-fn names<'b>(names: impl IntoIterator<Item = &'b String>) -> CowVal<'b, 'b> {
-    let items = names.into_iter().map(|name| Box::new(CelString::from(name.as_str())) as Box<dyn Val>);
-    CowVal::owned(CelList::from(items.collect::<Vec<_>>()))
+impl Facts<'_> {
+    /// `args` or `claims`, or what is at a dotted path in one of them.
+    fn in_json(&self, path: &str) -> Option<&(dyn Val + 'static)> {
+        let mut steps = path.split('.');
+        let root = match steps.next()? {
+            "args" => self.workspace.args.get_or_init(|| map(self.args)),
+            "claims" => self.claims.map(|claims| self.workspace.claims.get_or_init(|| map(claims)))?,
+            _ => return None,
+        };
+        steps.try_fold(&**root, |value, key| {
+            let fields = value.downcast_ref::<CelMap>()?.inner();
+            fields.get(&CelMapKey::from(key.to_owned())).map(|field| &**field)
+        })
+    }
+}
+
+fn names<'b>(names: impl IntoIterator<Item = &'b String>) -> Box<dyn Val> {
+    let items = names.into_iter().map(|name| Box::new(CelString::from(name.clone())) as Box<dyn Val>);
+    Box::new(CelList::from(items.collect::<Vec<_>>()))
 }
 
 fn map(fields: &Object) -> Box<dyn Val> {

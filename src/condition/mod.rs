@@ -1,12 +1,13 @@
 //! Conditions on a call, written in CEL.
 
 mod facts;
+mod paths;
 mod references;
 
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use cel::{Context, Env, ExecutionError, Program, RuntimeOptions, Value};
+use cel::{Context, Env, ExecutionError, IdedExpr, RuntimeOptions, Value};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
@@ -36,11 +37,11 @@ static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
 pub struct Condition {
     text: String,
     #[serde(skip)]
-    program: Arc<OnceLock<Result<Program, String>>>,
+    program: Arc<OnceLock<Result<IdedExpr, String>>>,
 }
 
 impl Condition {
-    fn program(&self) -> Result<&Program, String> {
+    fn program(&self) -> Result<&IdedExpr, String> {
         self.program.get_or_init(|| compile(&self.text)).as_ref().map_err(String::clone)
     }
 
@@ -50,7 +51,7 @@ impl Condition {
     }
 
     pub fn references(&self) -> References {
-        self.program().map(|program| References::of(program.expression())).unwrap_or_default()
+        self.program().map(References::of).unwrap_or_default()
     }
 
     /// Finds what would make it fail on every call.
@@ -59,7 +60,7 @@ impl Condition {
             |problem: String| Error::field("when", format!("The condition is not usable. {problem}"));
         let program = self.program().map_err(invalid)?;
         self.references().check(&ENV).map_err(invalid)?;
-        match Facts::sample(|facts| program.execute(&Scope::new(facts).0)) {
+        match Facts::sample(|facts| Scope::new(facts).0.resolve(program)) {
             Ok(Value::Bool(_)) => Ok(()),
             Ok(_) => Err(invalid("It must come out as true or false.".into())),
             Err(error @ (ExecutionError::NoSuchOverload(_) | ExecutionError::FunctionError { .. })) => {
@@ -72,15 +73,16 @@ impl Condition {
 
     /// The error says why it cannot be evaluated, and quotes no value.
     pub fn evaluate(&self, scope: &Scope<'_>) -> Result<bool, String> {
-        match self.program()?.execute(&scope.0) {
+        match scope.0.resolve(self.program()?) {
             Ok(Value::Bool(holds)) => Ok(holds),
             Ok(_) => Err("it is neither true nor false".into()),
             Err(ExecutionError::NoSuchKey(key)) if self.text.contains(key.as_str()) => {
                 Err(format!("`{key}` is missing"))
             }
-            Err(ExecutionError::UndeclaredReference(name)) => {
-                Err(format!("that part of `{name}` is not known for this call"))
-            }
+            Err(ExecutionError::UndeclaredReference(name)) => Err(match name.strip_prefix("args.") {
+                Some(argument) => format!("`{argument}` is missing"),
+                None => format!("`{name}` is not known for this call"),
+            }),
             Err(
                 error @ (ExecutionError::NoSuchOverload(_) | ExecutionError::IterationBudgetExceeded { .. }),
             ) => Err(error.to_string()),
@@ -90,12 +92,16 @@ impl Condition {
     }
 }
 
-fn compile(text: &str) -> Result<Program, String> {
+fn compile(text: &str) -> Result<IdedExpr, String> {
     if text.len() > MAX_BYTES {
         return Err(format!("It is longer than {MAX_BYTES} bytes."));
     }
     let parse = || match ENV.compile(text) {
-        Ok(program) if References::of(program.expression()).depth <= MAX_DEPTH => Ok(program),
+        Ok(program) if References::of(program.expression()).depth <= MAX_DEPTH => {
+            let mut expression = program.expression().clone();
+            paths::join(&mut expression);
+            Ok(expression)
+        }
         Ok(_) => Err(format!("It is nested, or chains operators, more than {MAX_DEPTH} deep.")),
         Err(errors) => Err(format!("{:.500}", errors.to_string())),
     };

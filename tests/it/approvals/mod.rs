@@ -6,6 +6,7 @@ mod flows;
 mod hooks;
 mod notices;
 mod pages;
+mod sdk_clients;
 mod smtp;
 mod steps;
 mod tasks;

@@ -27,6 +27,7 @@ async fn a_condition_reads_the_caller_the_tool_the_request_and_the_time() {
     let true_of_the_call = [
         "args.amount > 12 && args['team'] == 'sales' && !has(args.note) && args.merchant.lowerAscii().matches('^ta')",
         "user == 'clerk' && user.name == 'clerk' && user.id != '' && 'finance' in user.roles && user.roles.exists(role, role == 'member')",
+        "[{'name': 'x'}].all(user, user.name == 'x') && [args.team].all(team, team == args.team)",
         "tenant == 'default' && client == '' && client.name == 'tests' && agent == '' && size(claims) == 0",
         "tool == 'expenses_createExpense' && tool.method == 'POST' && !tool.read_only && tool.resource == 'expenses' && 'pii' in tool.labels",
         "request.ip == '127.0.0.1' && cidr('127.0.0.0/8').containsIP(request.ip) && !cidr('10.0.0.0/8').containsIP(request.ip)",
