@@ -135,9 +135,8 @@ async fn create(context: Context, Body(new): Body<NewTool>) -> Result<ToolView> 
     context.app.catalog.change(move |db| tools::register(db, &author, new).map(ToolView::of)).await
 }
 
-/// Only its schema is used.
 #[derive(JsonSchema)]
-#[expect(dead_code)]
+#[expect(dead_code, reason = "only its schema is used")]
 struct Editable {
     #[serde(flatten)]
     edits: Edits,

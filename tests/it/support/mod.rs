@@ -1,7 +1,5 @@
 //! What tests are made of: a running Toolgate, clients for it, and upstreams that record.
 
-#![allow(dead_code, unused_imports)]
-
 mod api;
 mod browser;
 pub mod expenses;
@@ -22,7 +20,7 @@ pub use self::browser::{Browser, PASSWORD};
 pub use self::mcp::{LEGACY, MODERN, Mcp, ToolResult};
 pub use self::mcp_stream::Stream;
 pub use self::provider::OidcProvider;
-pub use self::toolgate::{Finished, Setup, Toolgate};
+pub use self::toolgate::{Setup, Toolgate};
 pub use self::upstream::{Received, Reply, Upstream};
 
 /// How long a test waits for something that must happen. Nothing is timed by it.
