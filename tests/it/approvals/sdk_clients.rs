@@ -2,9 +2,16 @@
 
 use std::process::Command;
 
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, ClientConfig, GetTaskParams, ProtocolVersion, TASKS_EXTENSION_ID,
+};
+use rmcp::service::{ClientLifecycleMode, ClientServiceExt};
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+
 use super::smtp::MailServer;
 use super::*;
-use crate::support::{LEGACY, MODERN, Reply, peers};
+use crate::support::{LEGACY, MODERN, Reply, http_client, peers};
 
 const GOVERNANCE: &str = r#"
     [[policies]]
@@ -118,4 +125,32 @@ async fn the_typescript_client_meets_each_kind_in_both_eras() {
 async fn the_python_client_meets_each_kind_and_is_asked_to_open_the_step_up_link() {
     let seen = meets_each_kind(peers::python("list_and_call.py"), MODERN).await;
     assert!(seen["links"][0].as_str().unwrap().contains("/step-up/"));
+}
+
+#[tokio::test]
+async fn the_rust_client_gets_a_task_and_its_result_is_masked() {
+    let (toolgate, upstream) = start(&format!("{MANAGERS}\n{GOVERNANCE}")).await;
+    upstream.answer(|_| Reply::new("text/plain", "Paid with 4111 1111 1111 1111."));
+    let (member, mia) = (toolgate.member(), manager(&toolgate));
+    let endpoint = StreamableHttpClientTransportConfig::with_uri(member.url).auth_header(member.token);
+    let mut config = ClientConfig::default();
+    config.capabilities =
+        serde_json::from_value(json!({ "extensions": { TASKS_EXTENSION_ID: {} } })).unwrap();
+    let lifecycle = ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::V_2026_07_28] };
+    let transport = StreamableHttpClientTransport::with_client(http_client(), endpoint);
+    let client = config.serve_with_lifecycle(transport, lifecycle).await.unwrap();
+    let call =
+        CallToolRequestParams::new(TOOL).with_arguments(serde_json::from_value(expense(5000)).unwrap());
+
+    let CallToolResponse::Task(created) = client.call_tool_once(call).await.unwrap() else {
+        panic!("no task")
+    };
+    approve(&mia, &created.task.task_id).await.ok();
+    reaches(&mia, &created.task.task_id, "done").await;
+
+    let task = json!(client.get_task(GetTaskParams::new(created.task.task_id)).await.unwrap());
+    assert_eq!(
+        [&task["status"], &task["result"]["content"][0]["text"]],
+        ["completed", "Paid with [REDACTED:card]."]
+    );
 }

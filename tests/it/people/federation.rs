@@ -8,7 +8,8 @@ use url::Url;
 
 use super::keys::{Key, now, with};
 use super::{api_in, complaint, find, mcp_status, me, text, user_path};
-use crate::support::{Answer, Browser, Reply, Setup, Toolgate, Upstream};
+use crate::support::mcp_server::McpServer;
+use crate::support::{Answer, Browser, MODERN, Reply, Setup, Toolgate, Upstream};
 
 const BUTTON: &str = r#"href="(/sign-in/with/[^"]+)""#;
 
@@ -355,4 +356,27 @@ async fn a_mapped_role_ends_when_the_config_file_no_longer_gives_it() {
         toolgate.restart().await;
         assert_eq!(me(&browser).await["roles"], roles);
     }
+}
+
+#[tokio::test]
+async fn a_step_up_at_the_provider_needs_the_acr_that_the_policy_names() {
+    let server = McpServer::start(MODERN, |_| None);
+    let policy = "[[policies]]\nname = 'Strong'\ntools = ['*']\naction = 'step_up'\nacr = 'mfa'";
+    let (provider, toolgate) = Provider::start(&format!("{BY_GROUP}\n{}{policy}", server.config("up"))).await;
+    let browser = toolgate.browser();
+    provider.sign_in(&browser, "/sign-in", json!({ "roles": ["staff"] })).await.location();
+    let client = toolgate.user(text(&me(&browser).await["name"]), &[]);
+    let stopped = client.call("up_work", json!({})).await.failure("step_up_required");
+    let link = text(&stopped["url"]).strip_prefix(&toolgate.url).unwrap();
+
+    for (acr, status) in [("password", 403), ("mfa", 200)] {
+        let asked = begin(&browser, &find(&browser.get(link).await, r#"href="(/sign-in[^"]+)""#)).await;
+        assert_eq!([&asked["max_age"], &asked["acr_values"]], ["0", "mfa"]);
+        browser
+            .get(&provider.approve(&asked, &json!({ "roles": ["staff"], "auth_time": now(), "acr": acr })))
+            .await;
+        assert_eq!(browser.submit(&browser.get("/account").await, link, &[]).await.status, status);
+    }
+
+    client.call("up_work", json!({})).await.text();
 }
