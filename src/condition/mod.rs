@@ -7,6 +7,7 @@ mod references;
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use cel::common::types::CelBool;
 use cel::{Context, Env, ExecutionError, IdedExpr, RuntimeOptions, Value};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
@@ -37,11 +38,34 @@ static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
 pub struct Condition {
     text: String,
     #[serde(skip)]
-    program: Arc<OnceLock<Result<IdedExpr, String>>>,
+    program: Arc<OnceLock<Result<Program, String>>>,
+}
+
+#[derive(Debug)]
+struct Program {
+    expression: IdedExpr,
+    has_loops: bool,
+}
+
+impl Program {
+    /// None if the result is not a boolean.
+    fn run(&self, scope: &Scope<'_>) -> Result<Option<bool>, ExecutionError> {
+        // `resolve` sets up the limits on loops, which costs as much as a short condition does.
+        if self.has_loops {
+            return Ok(if let Value::Bool(holds) = scope.0.resolve(&self.expression)? {
+                Some(holds)
+            } else {
+                None
+            });
+        }
+        Ok(Value::resolve_val(&self.expression, &scope.0)?
+            .downcast_ref::<CelBool>()
+            .map(|holds| *holds.inner()))
+    }
 }
 
 impl Condition {
-    fn program(&self) -> Result<&IdedExpr, String> {
+    fn program(&self) -> Result<&Program, String> {
         self.program.get_or_init(|| compile(&self.text)).as_ref().map_err(String::clone)
     }
 
@@ -51,7 +75,7 @@ impl Condition {
     }
 
     pub fn references(&self) -> References {
-        self.program().map(References::of).unwrap_or_default()
+        self.program().map(|program| References::of(&program.expression)).unwrap_or_default()
     }
 
     /// Finds what would make it fail on every call.
@@ -60,9 +84,9 @@ impl Condition {
             |problem: String| Error::field("when", format!("The condition is not usable. {problem}"));
         let program = self.program().map_err(invalid)?;
         self.references().check(&ENV).map_err(invalid)?;
-        match Facts::sample(|facts| Scope::new(facts).0.resolve(program)) {
-            Ok(Value::Bool(_)) => Ok(()),
-            Ok(_) => Err(invalid("It must come out as true or false.".into())),
+        match Facts::sample(|facts| program.run(&Scope::new(facts))) {
+            Ok(Some(_)) => Ok(()),
+            Ok(None) => Err(invalid("It must come out as true or false.".into())),
             Err(error @ (ExecutionError::NoSuchOverload(_) | ExecutionError::FunctionError { .. })) => {
                 Err(invalid(format!("{error}.")))
             }
@@ -73,9 +97,8 @@ impl Condition {
 
     /// The error says why it cannot be evaluated, and quotes no value.
     pub fn evaluate(&self, scope: &Scope<'_>) -> Result<bool, String> {
-        match scope.0.resolve(self.program()?) {
-            Ok(Value::Bool(holds)) => Ok(holds),
-            Ok(_) => Err("it is neither true nor false".into()),
+        match self.program()?.run(scope) {
+            Ok(holds) => holds.ok_or_else(|| "it is neither true nor false".into()),
             Err(ExecutionError::NoSuchKey(key)) if self.text.contains(key.as_str()) => {
                 Err(format!("`{key}` is missing"))
             }
@@ -92,18 +115,19 @@ impl Condition {
     }
 }
 
-fn compile(text: &str) -> Result<IdedExpr, String> {
+fn compile(text: &str) -> Result<Program, String> {
     if text.len() > MAX_BYTES {
         return Err(format!("It is longer than {MAX_BYTES} bytes."));
     }
-    let parse = || match ENV.compile(text) {
-        Ok(program) if References::of(program.expression()).depth <= MAX_DEPTH => {
-            let mut expression = program.expression().clone();
-            paths::join(&mut expression);
-            Ok(expression)
+    let parse = || {
+        let parsed = ENV.compile(text).map_err(|errors| format!("{:.500}", errors.to_string()))?;
+        let References { depth, has_loops, .. } = References::of(parsed.expression());
+        if depth > MAX_DEPTH {
+            return Err(format!("It is nested, or chains operators, more than {MAX_DEPTH} deep."));
         }
-        Ok(_) => Err(format!("It is nested, or chains operators, more than {MAX_DEPTH} deep.")),
-        Err(errors) => Err(format!("{:.500}", errors.to_string())),
+        let mut expression = parsed.expression().clone();
+        paths::join(&mut expression);
+        Ok(Program { expression, has_loops })
     };
     std::thread::scope(|scope| {
         let parser = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES).spawn_scoped(scope, parse);

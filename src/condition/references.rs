@@ -16,6 +16,7 @@ pub struct References {
     functions: BTreeSet<String>,
     /// Of the expression's tree.
     pub(super) depth: usize,
+    pub(super) has_loops: bool,
 }
 
 impl References {
@@ -82,6 +83,7 @@ impl References {
                 self.read.insert(format!("{}{{}}", message.type_name));
             }
             Expr::Comprehension(each) => {
+                self.has_loops = true;
                 self.visit(&each.iter_range, bound, depth);
                 let inside = [bound, &[&each.iter_var, &each.accu_var]].concat();
                 self.visit(&each.loop_step, &inside, depth);
