@@ -43,6 +43,15 @@ pub fn patch(target: &mut Object, changes: Object) {
     }
 }
 
+/// Calls `change` on everything in `value` that is neither a list nor an object.
+pub fn for_each_scalar(value: &mut Value, change: &impl Fn(&mut Value)) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| for_each_scalar(item, change)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| for_each_scalar(field, change)),
+        scalar => change(scalar),
+    }
+}
+
 /// The fields of a struct.
 pub fn to_object(value: &impl serde::Serialize) -> Result<Object> {
     Ok(serde_json::from_value(serde_json::to_value(value)?)?)

@@ -10,6 +10,7 @@ use super::subject::Subject;
 use crate::activity::{Decision, Stage, Verdict};
 use crate::catalog::Mask;
 use crate::condition::Scope;
+use crate::json::for_each_scalar;
 use crate::masking::{Masked, Masker};
 use crate::sources::{Failure, Link, Output};
 
@@ -71,10 +72,9 @@ pub(super) fn conceal(
 }
 
 fn hide_credentials(link: &Link, value: &mut Value) {
-    match value {
-        Value::String(text) => link.hide_credentials(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| hide_credentials(link, item)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| hide_credentials(link, field)),
-        Value::Null | Value::Bool(_) | Value::Number(_) => {}
-    }
+    for_each_scalar(value, &|scalar| {
+        if let Value::String(text) = scalar {
+            link.hide_credentials(text);
+        }
+    });
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::activity::Via;
 use crate::gateway::policies::Progress;
 use crate::identity::{Principal, Remembered};
-use crate::json::Object;
+use crate::json::{Object, for_each_scalar};
 use crate::sources::{Failure, Output};
 use crate::store::Sealer;
 
@@ -35,20 +35,16 @@ pub(super) struct StoredCall {
 pub(super) fn digest(sealer: &Sealer, caller: &Principal, tool_id: &str, arguments: &Object) -> hmac::Tag {
     let mut call = json!([caller.tenant, caller.id, caller.client_id, tool_id, arguments]);
     call.sort_all_objects();
-    trim_zeros(&mut call);
+    for_each_scalar(&mut call, &trim_zeros);
     hmac::sign(&sealer.signing_key("approval requests"), call.to_string().as_bytes())
 }
 
 /// `3000.0` repeats `3000`.
-fn trim_zeros(value: &mut Value) {
-    match value {
-        Value::Number(number) if number.as_str().contains('.') && !number.as_str().contains(['e', 'E']) => {
-            *number =
-                number.as_str().trim_end_matches('0').trim_end_matches('.').parse().unwrap_or(number.clone());
-        }
-        Value::Array(items) => items.iter_mut().for_each(trim_zeros),
-        Value::Object(fields) => fields.values_mut().for_each(trim_zeros),
-        _ => {}
+fn trim_zeros(scalar: &mut Value) {
+    let Value::Number(number) = scalar else { return };
+    if number.as_str().contains('.') && !number.as_str().contains(['e', 'E']) {
+        *number =
+            number.as_str().trim_end_matches('0').trim_end_matches('.').parse().unwrap_or(number.clone());
     }
 }
 
