@@ -2,9 +2,10 @@
 
 use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::input::RawInput;
+use super::reply::Reply;
 use super::route::Route;
 use crate::activity::{Activities, Activity, Kind, Outcome};
 use crate::app::App;
@@ -32,7 +33,7 @@ impl<'a> Change<'a> {
     }
 
     /// Records `change` if it is made, or is forbidden. While the log is failing, it is not made.
-    pub async fn make(self, change: impl Future<Output = Result<Value>>) -> Result<Value> {
+    pub async fn make(self, change: impl Future<Output = Result<Reply>>) -> Result<Reply> {
         let (Self { log, mut activity, keeps_reply }, started) = (self, Instant::now());
         let was_failing = log.is_failing();
         let slot = log.reserve().await;
@@ -48,7 +49,7 @@ impl<'a> Change<'a> {
             Err(_) if was_failing => Outcome::Unavailable,
             Err(_) => return result,
         };
-        if let Ok(reply) = &result {
+        if let Ok(Reply::Json(reply)) = &result {
             activity.facts.target_id = activity.facts.target_id.or(reply["id"].as_str().map(str::to_owned));
             // What an instance admin does in a tenant is for that tenant's auditors to see.
             if let Some(tenant) = reply["tenant"].as_str().filter(|tenant| *tenant != tenants::SHARED) {

@@ -15,7 +15,9 @@ use serde_json::{Value, json};
 
 use super::change::Change;
 use super::input::RawInput;
+use super::reply::Reply;
 use super::route::{Access, Context, Route};
+use super::streaming::Opening;
 use super::{Api, document};
 use crate::activity::Via;
 use crate::app::App;
@@ -67,7 +69,7 @@ impl Api {
     }
 
     /// On a task of its own, so that a change is recorded even if the client leaves halfway.
-    async fn run(self: &Arc<Self>, found: Found, caller: Option<Caller>, raw: RawInput) -> Result<Value> {
+    async fn run(self: &Arc<Self>, found: Found, caller: Option<Caller>, raw: RawInput) -> Result<Reply> {
         let app = self.app()?;
         let api = self.clone();
         let run = async move {
@@ -118,11 +120,9 @@ async fn over_http(
         return no_route(&api, request.path());
     };
     let route = &api.routes[found.index];
-    let session = if route.access == Access::Public { None } else { session(&app, &request).await? };
-    let caller = match (&session, route.access) {
-        (_, Access::Public) => None,
-        (Some(session), _) => Some(Caller { via: Via::Api, ..session.caller() }),
-        _ => Some(authenticate(&app, &request, Audience::Api).await?),
+    let (caller, session) = match route.access {
+        Access::Public => (None, None),
+        _ => identify(&app, &request).await.map(|(caller, session)| (Some(caller), session))?,
     };
     if let Some(caller) = &caller {
         authorize(&app, route, caller, &found.id).await?;
@@ -135,6 +135,8 @@ async fn over_http(
             read_body(&request, payload, MAX_BODY_BYTES).await?
         },
     };
+    let principal = caller.as_ref().map(|caller| caller.principal.clone());
+    let opening = route.is_stream.then(|| Opening::new(&api.streams, app, request, principal)).transpose()?;
     let reply = api.clone().into_inner().run(found, caller, raw).await?;
     let mut response =
         HttpResponse::build(ActixStatus::from_u16(route.status.as_u16()).unwrap_or(ActixStatus::OK));
@@ -142,7 +144,21 @@ async fn over_http(
     if let Some(session) = session {
         response.insert_header((CSRF_HEADER, session.csrf.token()));
     }
-    Ok(if route.status == StatusCode::NO_CONTENT { response.finish() } else { response.json(reply) })
+    Ok(match (reply, opening) {
+        (Reply::Stream(streamed), Some(opening)) => opening.respond(response, streamed),
+        (Reply::Json(reply), _) if route.status != StatusCode::NO_CONTENT => response.json(reply),
+        _ => response.finish(),
+    })
+}
+
+pub(super) async fn identify(
+    app: &App,
+    request: &HttpRequest,
+) -> actix_web::Result<(Caller, Option<Session>)> {
+    Ok(match session(app, request).await? {
+        Some(session) => (Caller { via: Via::Api, ..session.caller() }, Some(session)),
+        None => (authenticate(app, request, Audience::Api).await?, None),
+    })
 }
 
 /// The browser's session, unless the request brings a token. Anything but a GET must show the CSRF token too.
@@ -203,7 +219,10 @@ impl OwnApi for Arc<Api> {
                 query: request.url.query().unwrap_or_default().to_owned(),
                 body: request.body.unwrap_or_default(),
             };
-            Ok((route.status, self.run(found, Some(caller.clone()), raw).await?.to_string()))
+            match self.run(found, Some(caller.clone()), raw).await? {
+                Reply::Json(reply) => Ok((route.status, reply.to_string())),
+                Reply::Stream(_) => Err(Error::not_found("endpoint")),
+            }
         };
         Box::pin(async {
             call.await.unwrap_or_else(|error: Error| {

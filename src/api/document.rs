@@ -61,7 +61,7 @@ fn operation(route: &Route, inputs: &mut SchemaGenerator, replies: &mut SchemaGe
         .then(|| json!({ "name": "id", "in": "path", "required": true, "schema": { "type": "string" } }));
     let mut success = json!({ "description": route.status.canonical_reason() });
     if route.status != StatusCode::NO_CONTENT {
-        success["content"]["application/json"]["schema"] = (route.reply_schema)(replies).into();
+        success["content"] = (route.reply_content)(replies);
     }
     let mut operation = json!({
         "operationId": route.operation_id,

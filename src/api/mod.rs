@@ -15,8 +15,10 @@ mod instance;
 mod oauth;
 mod paging;
 mod policies;
+mod reply;
 mod resources;
 mod route;
+mod streaming;
 mod tools;
 mod users;
 
@@ -26,12 +28,14 @@ use self::route::Route;
 use crate::app::App;
 use crate::catalog::{AccessRule, ApprovalFlow, Toolset};
 use crate::identity::Permission;
+use crate::sources::mcp::Quota;
 use crate::sources::platform::Exposure;
 
 pub struct Api {
     /// Weak, since the app's `platform` resource refers back to this.
     app: Weak<App>,
     routes: Vec<Route>,
+    streams: Quota,
 }
 
 impl Api {
@@ -65,7 +69,8 @@ impl Api {
             directory::routes(),
             oauth::routes(),
         ];
-        let api = Arc::new(Self { app: Arc::downgrade(app), routes: routes.into_iter().flatten().collect() });
+        let routes = routes.into_iter().flatten().collect();
+        let api = Arc::new(Self { app: Arc::downgrade(app), routes, streams: streaming::quota() });
         app.sources.platform.attach(api.clone());
         api
     }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use futures_util::future::LocalBoxFuture;
 use http::{Method, StatusCode};
-use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::Serialize;
+use schemars::SchemaGenerator;
 use serde_json::Value;
 
 use super::Api;
 use super::input::{Input, InputSchemas, RawInput};
+use super::reply::{Answer, Reply};
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::identity::{Caller, Permission};
@@ -54,7 +54,7 @@ impl Context {
     }
 }
 
-type Handler = dyn Fn(Context, &RawInput) -> Result<LocalBoxFuture<'static, Result<Value>>> + Send + Sync;
+type Handler = dyn Fn(Context, &RawInput) -> Result<LocalBoxFuture<'static, Result<Reply>>> + Send + Sync;
 
 pub(super) struct Route {
     pub method: Method,
@@ -66,8 +66,9 @@ pub(super) struct Route {
     pub status: StatusCode,
     /// Whether each use goes on record as a change.
     pub is_change: bool,
+    pub is_stream: bool,
     pub input_schemas: fn(&mut SchemaGenerator) -> InputSchemas,
-    pub reply_schema: fn(&mut SchemaGenerator) -> Schema,
+    pub reply_content: fn(&mut SchemaGenerator) -> Value,
     pub handler: Box<Handler>,
 }
 
@@ -81,7 +82,7 @@ impl Route {
     ) -> Self
     where
         I: Input + 'static,
-        O: Serialize + JsonSchema + 'static,
+        O: Answer,
         F: Future<Output = Result<O>> + 'static,
     {
         let (method, path) = request.split_once(' ').expect("a route is a method and a path");
@@ -91,8 +92,13 @@ impl Route {
             operation_id: operation_id.to_owned(),
             summary: String::new(),
             access: access.into(),
-            // Nearly any change can get an agent round a rule: a copy of a tool, a cleared scope, an import.
-            exposure: if method == "GET" { Exposure::Offered } else { Exposure::OptIn },
+            exposure: match method {
+                _ if O::IS_STREAM => Exposure::Never,
+                "GET" => Exposure::Offered,
+                // Nearly any change can get an agent round a rule: a copy of a tool, a cleared scope, an import.
+                _ => Exposure::OptIn,
+            },
+            is_stream: O::IS_STREAM,
             is_change: method != "GET",
             status: if TypeId::of::<O>() == TypeId::of::<()>() {
                 StatusCode::NO_CONTENT
@@ -100,10 +106,10 @@ impl Route {
                 StatusCode::OK
             },
             input_schemas: I::schemas,
-            reply_schema: SchemaGenerator::subschema_for::<O>,
+            reply_content: O::content,
             handler: Box::new(move |context, raw| {
                 let reply = handler(context, I::read(raw)?);
-                Ok(Box::pin(async { Ok(serde_json::to_value(reply.await?)?) }))
+                Ok(Box::pin(async { reply.await?.into_reply() }))
             }),
         }
     }

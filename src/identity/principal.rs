@@ -38,7 +38,7 @@ pub struct Principal {
 }
 
 /// What Toolgate's own roles give, and the scopes of an outside token.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Grants {
     /// Every permission and every scope.
     pub admin: bool,

@@ -12,14 +12,15 @@ use serde_json::value::RawValue;
 use tokio::sync::{broadcast, watch};
 use tokio::time::Interval;
 
+use super::handler;
 use super::methods::Request;
 use super::reply::{Refusal, Responder, Response};
 use super::request::{self, Visit};
 use super::subscriptions::{self, Subscriptions};
-use super::{handler, sse};
 use crate::gateway::Shelf;
 use crate::sources::mcp::wire::{self, Members, Writer, meta};
 use crate::sources::mcp::{Change, Notice, Share};
+use crate::web::sse;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

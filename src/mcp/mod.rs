@@ -12,7 +12,6 @@ mod request;
 mod request_state;
 mod running;
 mod session;
-mod sse;
 mod subscriptions;
 mod tasks;
 

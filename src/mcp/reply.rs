@@ -16,6 +16,7 @@ use super::request_state::Binding;
 use crate::error::Result;
 use crate::sources::mcp::wire::{self, Answer, IMPLEMENTATION, MODERN_VERSION, Members, Writer, meta};
 use crate::sources::{Code, Failure, Output};
+use crate::web::sse;
 
 /// The first revision whose clients accept a `resource_link`.
 const LINKS_SINCE: &str = "2025-06-18";
@@ -62,10 +63,8 @@ impl From<Response> for HttpResponse {
                 }
                 response
             }
-            Response::Stream(events) => Self::Ok()
-                .content_type("text/event-stream")
+            Response::Stream(events) => sse::label(&mut Self::Ok())
                 .insert_header((header::CACHE_CONTROL, "no-cache"))
-                .insert_header(("x-accel-buffering", "no"))
                 .streaming(events.map(Ok::<_, Infallible>)),
         }
     }

@@ -11,11 +11,10 @@ use futures_util::{FutureExt, StreamExt, stream};
 
 use super::clients::RequestKey;
 use super::reply::{Reply, Response};
-use super::sse;
 use crate::sources::Peer;
 use crate::sources::mcp::Relayed;
 use crate::sources::mcp::wire::{self, Era, Writer};
-use crate::web::AppData;
+use crate::web::{AppData, sse};
 
 /// Gives no reply if it is cancelled.
 type Work = LocalBoxFuture<'static, Option<Reply>>;

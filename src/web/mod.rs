@@ -7,6 +7,7 @@ mod country;
 pub mod metadata;
 mod problem;
 mod site;
+pub mod sse;
 
 pub use self::bearer::{authenticate, dpop_proof};
 pub use self::body::read_body;

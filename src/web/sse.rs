@@ -2,17 +2,28 @@
 
 use std::time::Duration;
 
+use actix_web::HttpResponseBuilder;
 use bytes::Bytes;
 use tokio::time::{Instant, Interval, MissedTickBehavior};
 
 use crate::sources::mcp::wire::on_one_line;
 
+pub const MEDIA_TYPE: &str = "text/event-stream";
 /// Keeps proxies from closing a quiet stream.
 pub const HEARTBEAT: Bytes = Bytes::from_static(b":\n\n");
 const HEARTBEAT_PERIOD: Duration = Duration::from_secs(5);
 
-pub fn event(message: String) -> Bytes {
-    format!("event: message\ndata: {}\n\n", on_one_line(message)).into()
+/// Says that the body is events, which no proxy may hold back.
+pub fn label(response: &mut HttpResponseBuilder) -> &mut HttpResponseBuilder {
+    response.content_type(MEDIA_TYPE).insert_header(("x-accel-buffering", "no"))
+}
+
+pub fn event(json: String) -> Bytes {
+    named_event("message", json)
+}
+
+pub fn named_event(name: &str, json: String) -> Bytes {
+    format!("event: {name}\ndata: {}\n\n", on_one_line(json)).into()
 }
 
 pub fn pulse() -> Interval {
