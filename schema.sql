@@ -245,15 +245,18 @@ END;
 -- What waits for people's yes or no, and what came of it.
 CREATE TABLE approvals (
     id        TEXT PRIMARY KEY,
+    kind      TEXT NOT NULL,
     tenant    TEXT NOT NULL,
     requester TEXT NOT NULL, -- a principal's id
+    run_id    TEXT,          -- the run that waits for it
     state     TEXT NOT NULL,
     digest    BLOB UNIQUE,   -- of the caller, tool and arguments; null once the outcome is collected
     due_at    INTEGER,       -- its next reminder, timeout or clean-up
-    request   TEXT NOT NULL  -- JSON: its kind, its flows, and who has decided
+    request   TEXT NOT NULL  -- JSON: its flows, and who has decided
 ) STRICT;
 
 CREATE INDEX approvals_by_state ON approvals (state, tenant, id);
+CREATE INDEX approvals_by_run ON approvals (run_id) WHERE run_id IS NOT NULL;
 CREATE INDEX approvals_by_due_time ON approvals (due_at);
 
 CREATE TABLE approval_contents (

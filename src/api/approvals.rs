@@ -7,7 +7,7 @@ use super::input::Body;
 use super::paging::{List, Paged};
 use super::route::{Access, Context, Route};
 use crate::error::Result;
-use crate::gateway::approvals::{Approval, Approve, Reject, State};
+use crate::gateway::approvals::{Approval, Approve, Reject, Respond, State};
 use crate::sources::platform::Exposure;
 
 /// Each item holds a call's arguments, which may be large.
@@ -21,6 +21,8 @@ pub(super) fn routes() -> Vec<Route> {
             .summary("Shows one request."),
         Route::new("POST /api/approvals/{id}/approve", "approveRequest", Access::SignedIn, approve)
             .summary("Approves a request, as one of its approvers."),
+        Route::new("POST /api/approvals/{id}/answer", "answerRequest", Access::SignedIn, answer)
+            .summary("Answers a model's question."),
         Route::new("POST /api/approvals/{id}/reject", "rejectRequest", Access::SignedIn, reject)
             .summary("Rejects a request, as one of its approvers."),
     ];
@@ -47,6 +49,10 @@ async fn get(context: Context, (): ()) -> Result<Approval> {
 
 async fn approve(context: Context, Body(approve): Body<Approve>) -> Result<Approval> {
     context.app.gateway.approvals.approve(context.caller()?.principal.clone(), context.id, approve).await
+}
+
+async fn answer(context: Context, Body(respond): Body<Respond>) -> Result<Approval> {
+    context.app.gateway.approvals.respond(context.caller()?.principal.clone(), context.id, respond).await
 }
 
 async fn reject(context: Context, Body(reject): Body<Reject>) -> Result<Approval> {

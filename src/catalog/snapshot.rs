@@ -38,11 +38,15 @@ impl Snapshot {
 
     /// The flow that `policy` names: its own tenant's, or else a shared one, which come last.
     pub fn flow_of(&self, policy: &Stored<Policy>) -> Option<&Stored<ApprovalFlow>> {
-        let (name, owners) = (policy.flow.as_ref()?, [&policy.tenant, SHARED]);
+        self.flow_named(&policy.tenant, policy.flow.as_ref()?)
+    }
+
+    pub fn flow_named(&self, tenant: &str, name: &str) -> Option<&Stored<ApprovalFlow>> {
+        let owners = [tenant, SHARED];
         self.approval_flows
             .iter()
             .map(Arc::as_ref)
-            .find(|flow| flow.name == *name && owners.contains(&&*flow.tenant))
+            .find(|flow| flow.name == name && owners.contains(&&*flow.tenant))
     }
 
     pub(super) fn outlines(&self) -> impl Iterator<Item = Outline<'_>> {

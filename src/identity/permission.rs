@@ -28,5 +28,6 @@ text_enum! {
         RunWorkflowInstance = "toolgate:run-workflow-instance",
         ViewWorkflowInstance = "toolgate:view-workflow-instance",
         ViewAllRuns = "toolgate:view-all-runs",
+        ConfirmRuns = "toolgate:confirm-runs",
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Page, Result, Session, account, posted, redirect, require_session};
 use crate::app::App;
 use crate::error::{self, Error};
-use crate::gateway::approvals::{Approval, Approve, Reject, State};
+use crate::gateway::approvals::{Approval, Approve, Reject, Respond, State};
 use crate::json::Object;
 use crate::web::AppData;
 
@@ -22,6 +22,7 @@ pub(super) fn routes(config: &mut web::ServiceConfig) {
     config
         .service(web::resource("/approvals/{id}").get(show))
         .service(web::resource("/approvals/{id}/approve").post(approve))
+        .service(web::resource("/approvals/{id}/answer").post(answer))
         .service(web::resource("/approvals/{id}/reject").post(reject));
 }
 
@@ -81,6 +82,18 @@ async fn approve(app: AppData, request: HttpRequest, id: web::Path<String>, payl
         approvals.approve(who, target, approve).await
     };
     decide(app, session, id.into_inner(), "approveRequest", draft, decision).await
+}
+
+async fn answer(app: AppData, request: HttpRequest, id: web::Path<String>, payload: web::Payload) -> Result {
+    #[derive(Deserialize)]
+    struct Answering {
+        answer: String,
+    }
+    let (session, Answering { answer }) = posted(&app, &request, payload).await?;
+    let (approvals, who, target) = (app.gateway.approvals.clone(), session.principal.clone(), id.clone());
+    let draft = Some(answer.clone());
+    let decision = async move { approvals.respond(who, target, Respond { answer }).await };
+    decide(app, session, id.into_inner(), "answerRequest", draft, decision).await
 }
 
 async fn reject(app: AppData, request: HttpRequest, id: web::Path<String>, payload: web::Payload) -> Result {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::activity::Via;
+use crate::gateway::Shelf;
 use crate::gateway::policies::Progress;
 use crate::identity::{Principal, Remembered};
 use crate::json::{Object, for_each_scalar};
@@ -28,6 +29,22 @@ pub(super) struct StoredCall {
     pub toolset: Option<String>,
     pub arguments: Object,
     pub progress: Progress,
+}
+
+impl StoredCall {
+    pub fn new(shelf: &Shelf, arguments: Object, progress: Progress) -> Self {
+        let caller = &shelf.caller;
+        Self {
+            caller: Remembered::of(&caller.principal),
+            via: caller.via,
+            client_name: caller.client_name.clone(),
+            ip: caller.ip,
+            country: caller.country.clone(),
+            toolset: shelf.toolset().map(|toolset| toolset.name.clone()),
+            arguments,
+            progress,
+        }
+    }
 }
 
 /// The same for every repeat of a call, in whatever order its keys come. Keyed, so that it cannot be used to

@@ -47,21 +47,22 @@ impl Gateway {
 }
 
 impl Desk<'_> {
-    /// Returns the request if one of its flows has just run out of time.
+    /// Returns the request if it, or one of its flows, has just run out of time.
     fn lapse(&self, id: &str) -> Result<Option<Request>> {
         let mut request = rows::get(self.db, id)?;
         if request.state != State::Pending {
             return self.tidy(&request).map(|()| None);
         }
         request.follow(self.snapshot);
-        let mut verdicts = Vec::new();
+        let mut verdicts =
+            Vec::from_iter((request.is_ask() && !request.is_open()).then_some(OnTimeout::Reject));
         for review in request.reviews.iter_mut().filter(|review| review.is_overdue()) {
             review.waived = review.flow.on_timeout == OnTimeout::Approve;
             verdicts.push(review.flow.on_timeout);
         }
         if verdicts.contains(&OnTimeout::Reject) {
             self.turn_down(&mut request, State::Expired, "It was not approved in time.")?;
-        } else {
+        } else if !request.is_ask() {
             self.advance(&mut request)?;
         }
         Ok(Some(request).filter(|_| !verdicts.is_empty()))

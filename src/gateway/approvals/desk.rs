@@ -1,7 +1,7 @@
 //! Moves a request on, inside a transaction: to its next step, to being approved, or to its end.
 
 use super::call::Answer;
-use super::request::{Request, State};
+use super::request::{Kind, Request, State};
 use super::{Approvals, rows};
 use crate::catalog::Snapshot;
 use crate::error::Result;
@@ -35,7 +35,9 @@ impl Desk<'_> {
 
     /// Ends a request whose call will not run.
     pub fn turn_down(&self, request: &mut Request, state: State, why: &str) -> Result<()> {
-        let mut failure = Failure::new(Code::ApprovalRejected, format!("This call did not run. {why}"));
+        let outcome =
+            if request.kind == Kind::Question { "There is no answer." } else { "This call did not run." };
+        let mut failure = Failure::new(Code::ApprovalRejected, format!("{outcome} {why}"));
         failure = failure.with("approval_id", &*request.id);
         if let Some(comment) = request.rejection.as_ref().and_then(|rejection| rejection.comment.as_deref()) {
             failure = failure.with("comment", comment);

@@ -11,10 +11,7 @@ use crate::error::{Error, Result};
 use crate::gateway::clearance::Held;
 use crate::gateway::record::Record;
 use crate::gateway::{Gateway, Shelf};
-use crate::identity::Remembered;
 use crate::sources::{Code, Failure, Peer};
-use crate::store::new_id;
-use crate::time::Timestamp;
 
 const MAX_PENDING_PER_USER: u32 = 100;
 
@@ -45,38 +42,12 @@ impl Gateway {
 }
 
 fn draft(shelf: &Shelf, held: &Held<'_>) -> Result<(Request, StoredCall), Failure> {
-    let (subject, caller, now) = (held.subject(), &shelf.caller, Timestamp::now());
+    let subject = held.subject();
     call::check_size(subject.arguments)?;
-    let (principal, tool) = (&caller.principal, subject.tool.expect("only a tool call is held"));
-    let mut request = Request {
-        id: new_id(),
-        kind: Kind::Call,
-        tenant: principal.tenant.clone(),
-        requester_id: principal.id.clone(),
-        requester: principal.name.clone(),
-        client: caller.client_name.as_ref().or(principal.client_id.as_ref()).cloned(),
-        tool_id: tool.id.clone(),
-        tool: tool.name.clone(),
-        state: State::Pending,
-        reviews: Vec::new(),
-        revision: 1,
-        edited_by: None,
-        rejection: None,
-        created_at: now,
-        updated_at: now,
-    };
+    let tool = subject.tool.expect("only a tool call is held");
+    let mut request = Request::new(Kind::Call, &shelf.caller, &tool.id, &tool.name);
     add_reviews(&mut request, shelf, held)?;
-    let call = StoredCall {
-        caller: Remembered::of(principal),
-        via: caller.via,
-        client_name: caller.client_name.clone(),
-        ip: caller.ip,
-        country: caller.country.clone(),
-        toolset: shelf.toolset().map(|toolset| toolset.name.clone()),
-        arguments: subject.arguments.clone(),
-        progress: held.progress.clone(),
-    };
-    Ok((request, call))
+    Ok((request, StoredCall::new(shelf, subject.arguments.clone(), held.progress.clone())))
 }
 
 /// One review for each flow that the policies name. A policy that joins a review starts it again, since its

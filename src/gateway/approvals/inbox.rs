@@ -1,4 +1,4 @@
-//! What people do with requests: list them, read them, approve and reject them.
+//! What people do with requests: list them, read them, approve, answer and reject them.
 //!
 //! A request that does not concern a person is reported exactly as one that does not exist.
 
@@ -18,6 +18,7 @@ use crate::identity::Principal;
 use crate::json::Object;
 
 const MAX_COMMENT_CHARS: usize = 2000;
+const MAX_ANSWER_CHARS: usize = 10_000;
 /// Sorts after every id.
 const AFTER_EVERY_ID: &str = "~";
 
@@ -35,6 +36,13 @@ pub struct Approve {
 pub struct Reject {
     /// The caller gets it.
     pub comment: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Respond {
+    /// The model gets it.
+    pub answer: String,
 }
 
 impl Approvals {
@@ -80,6 +88,7 @@ impl Approvals {
         };
         self.change(move |desk| {
             let (mut request, person) = desk.find_to_decide(&who, &id)?;
+            request.expect_question(false)?;
             if approve.revision.is_some_and(|revision| revision != request.revision) {
                 return Err(Error::Conflict("The arguments have changed since you read them.".into()));
             }
@@ -91,7 +100,24 @@ impl Approvals {
             if let Some(arguments) = edited {
                 desk.edit(&mut request, &person, arguments)?;
             }
-            desk.advance(&mut request)?;
+            match request.is_ask() {
+                true => desk.grant(&mut request, &person, String::new())?,
+                false => desk.advance(&mut request)?,
+            }
+            desk.view(&request, &person)
+        })
+        .await
+    }
+
+    pub async fn respond(&self, who: Arc<Principal>, id: String, respond: Respond) -> Result<Approval> {
+        let answer = respond.answer.trim().to_owned();
+        if !(1..=MAX_ANSWER_CHARS).contains(&answer.chars().count()) {
+            return Err(Error::field("answer", format!("An answer has 1 to {MAX_ANSWER_CHARS} characters.")));
+        }
+        self.change(move |desk| {
+            let (mut request, person) = desk.find_to_decide(&who, &id)?;
+            request.expect_question(true)?;
+            desk.grant(&mut request, &person, answer)?;
             desk.view(&request, &person)
         })
         .await
@@ -119,6 +145,7 @@ impl Approvals {
     async fn validate(&self, who: Arc<Principal>, id: String, edited: Object) -> Result<Object> {
         self.read(move |desk| {
             let (request, _) = desk.find_to_decide(&who, &id)?;
+            request.expect_question(false)?;
             let tool =
                 desk.snapshot.tools.iter().map(|(_, tool)| tool).find(|tool| tool.id == request.tool_id);
             let tool = tool.ok_or_else(|| Error::Conflict("The tool no longer exists.".into()))?;

@@ -1,4 +1,4 @@
-//! Approvals: calls that a policy holds until people say yes.
+//! Approvals: calls that a policy holds until people say yes, and what runs ask of their users.
 //!
 //! ```text
 //! pending → approved → running → done
@@ -11,6 +11,7 @@
 //! Each arrow is one transaction, which checks the state that it leaves. A call is forwarded only after the
 //! arrow to `running` is on disk, and none leads back from there, so no call runs twice.
 
+mod asks;
 mod call;
 mod clock;
 mod desk;
@@ -31,10 +32,11 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+pub use self::asks::{Ask, Asked, Confirmed, Question};
 use self::desk::Desk;
-pub use self::inbox::{Approve, Reject};
+pub use self::inbox::{Approve, Reject, Respond};
 use self::repeats::Uncollected;
-pub use self::request::State;
+pub use self::request::{RunRef, State};
 pub use self::tasks::Task;
 pub use self::view::Approval;
 use crate::catalog::Catalog;

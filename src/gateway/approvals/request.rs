@@ -2,12 +2,15 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::asks::PATIENCE;
 use super::review::{Person, Review, seconds};
 use crate::activity::{Decision, Stage, Verdict};
 use crate::catalog::Snapshot;
-use crate::store::text_enum;
+use crate::identity::Caller;
+use crate::store::{new_id, text_enum};
 use crate::time::Timestamp;
 
 /// How long a request that has ended can still be looked at.
@@ -19,6 +22,10 @@ text_enum! {
     pub enum Kind {
         /// A tool call that a policy holds.
         Call = "call",
+        /// A call that a model proposes, of a tool that requires confirmation.
+        Confirmation = "confirmation",
+        /// A model's question.
+        Question = "question",
     }
 }
 
@@ -29,7 +36,7 @@ text_enum! {
         /// The call is about to run.
         Approved = "approved",
         Running = "running",
-        /// The call was answered, whether with a result or with an error.
+        /// The call was answered, whether with a result or with an error. Or the run has its yes, or its answer.
         Done = "done",
         /// Approved, and then stopped by a check that it had passed before.
         Refused = "refused",
@@ -48,6 +55,18 @@ impl State {
     }
 }
 
+/// The run that waits for a request.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RunRef {
+    pub id: String,
+    /// The name of its workflow or assistant.
+    pub title: String,
+    pub step: String,
+    /// Set if the run is a turn of a chat, which is private to its user.
+    pub conversation_id: Option<String>,
+}
+
 /// All but the arguments and the result, which are stored sealed beside it.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Request {
@@ -60,6 +79,7 @@ pub(super) struct Request {
     pub tool_id: String,
     /// Its name when the request was made.
     pub tool: String,
+    pub run: Option<RunRef>,
     pub state: State,
     /// Every one of them must approve.
     pub reviews: Vec<Review>,
@@ -67,6 +87,8 @@ pub(super) struct Request {
     pub revision: u32,
     pub edited_by: Option<String>,
     pub rejection: Option<Rejection>,
+    /// The id and name of whoever confirmed or answered it.
+    pub granted_by: Option<(String, String)>,
     pub created_at: Timestamp,
     /// When it came into its state.
     pub updated_at: Timestamp,
@@ -80,6 +102,42 @@ pub(super) struct Rejection {
 }
 
 impl Request {
+    pub fn new(kind: Kind, caller: &Caller, tool_id: &str, tool: &str) -> Self {
+        let (principal, now) = (&caller.principal, Timestamp::now());
+        Self {
+            id: new_id(),
+            kind,
+            tenant: principal.tenant.clone(),
+            requester_id: principal.id.clone(),
+            requester: principal.name.clone(),
+            client: caller.client_name.as_ref().or(principal.client_id.as_ref()).cloned(),
+            tool_id: tool_id.into(),
+            tool: tool.into(),
+            run: None,
+            state: State::Pending,
+            reviews: Vec::new(),
+            revision: 1,
+            edited_by: None,
+            rejection: None,
+            granted_by: None,
+            created_at: now,
+            updated_at: now,
+        }
+    }
+
+    /// A run asks it of its own user, and no flow has a say.
+    pub fn is_ask(&self) -> bool {
+        self.kind != Kind::Call
+    }
+
+    pub fn is_in_chat(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| run.conversation_id.is_some())
+    }
+
+    fn is_asked_of(&self, person: &Person) -> bool {
+        self.is_ask() && (person.is(&self.requester_id) || person.confirms_runs && !self.is_in_chat())
+    }
+
     pub fn enter(&mut self, state: State) {
         (self.state, self.updated_at) = (state, Timestamp::now());
     }
@@ -94,22 +152,25 @@ impl Request {
 
     /// It takes decisions. The clock that ends it may be a moment behind.
     pub fn is_open(&self) -> bool {
-        self.state == State::Pending && !self.reviews.iter().any(Review::is_overdue)
+        self.state == State::Pending && self.deadline().is_none_or(|deadline| deadline > Timestamp::now())
     }
 
     pub fn waits_for(&self, person: &Person) -> bool {
-        self.is_open()
-            && self.reviews.iter().any(|review| review.turn_of(person, &self.requester_id).is_some())
+        let is_their_turn = |review: &Review| review.turn_of(person, &self.requester_id).is_some();
+        self.is_open() && (self.is_asked_of(person) || self.reviews.iter().any(is_their_turn))
     }
 
     pub fn was_decided_by(&self, person: &Person) -> bool {
         self.reviews.iter().any(|review| review.has_vote_of(person))
+            || self.granted_by.as_ref().is_some_and(|(id, _)| person.is(id))
             || self.rejection.as_ref().is_some_and(|rejection| person.is(&rejection.person_id))
     }
 
     pub fn concerns(&self, person: &Person) -> bool {
         let mut steps = self.reviews.iter().flat_map(|review| &review.flow.steps);
-        person.is(&self.requester_id) || steps.any(|step| person.is_named_by(step))
+        person.is(&self.requester_id)
+            || self.is_asked_of(person)
+            || steps.any(|step| person.is_named_by(step))
     }
 
     /// How it stands, for an Activity.
@@ -135,7 +196,13 @@ impl Request {
     }
 
     pub fn deadline(&self) -> Option<Timestamp> {
-        self.reviews.iter().filter_map(Review::deadline).min().filter(|_| self.state == State::Pending)
+        let own = self.is_ask().then(|| self.created_at + PATIENCE);
+        self.reviews
+            .iter()
+            .filter_map(Review::deadline)
+            .chain(own)
+            .min()
+            .filter(|_| self.state == State::Pending)
     }
 
     pub fn hold(&self) -> Duration {
@@ -148,7 +215,8 @@ impl Request {
 
     /// Until when its outcome can be collected. While it is pending, that is if it ends at its deadline.
     pub fn collect_by(&self) -> Timestamp {
-        self.deadline().unwrap_or(self.updated_at) + seconds(self.collect_seconds())
+        let time = if self.is_ask() { KEPT } else { seconds(self.collect_seconds()) };
+        self.deadline().unwrap_or(self.updated_at) + time
     }
 
     pub fn is_past_collecting(&self) -> bool {
@@ -162,7 +230,7 @@ impl Request {
     /// When the clock next has something to do with it.
     pub fn due_at(&self) -> Option<Timestamp> {
         match self.state {
-            State::Pending => self.reviews.iter().filter_map(Review::due_at).min(),
+            State::Pending => self.reviews.iter().filter_map(Review::due_at).chain(self.deadline()).min(),
             State::Approved | State::Running => None,
             _ if self.is_past_collecting() => Some(self.kept_until()),
             _ => Some(self.collect_by()),

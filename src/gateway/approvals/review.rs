@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::catalog::{ApprovalFlow, ApprovalStep};
 use crate::error::Result;
-use crate::identity::{Owner, Principal, users};
+use crate::identity::{Owner, Permission, Principal, users};
 use crate::store::Db;
 use crate::store::entries::Stored;
 use crate::time::Timestamp;
@@ -24,6 +24,8 @@ pub(super) struct Person {
     /// Their name, unless an outside token claims one that belongs to another user.
     own_name: Option<String>,
     roles: BTreeSet<String>,
+    /// They may decide what other people's runs ask.
+    pub confirms_runs: bool,
 }
 
 impl Person {
@@ -38,7 +40,15 @@ impl Person {
             owners.into_iter().flatten().map(|owner| owner.id).chain([id.clone()]).collect();
         let is_own = users::find(db, tenant, name)?.is_none_or(|user| aliases.contains(&user.id));
         let own_name = is_own.then(|| name.clone());
-        Ok(Self { id: id.clone(), name: name.clone(), aliases, own_name, roles: roles.clone() })
+        let confirms_runs = principal.can(Permission::ConfirmRuns);
+        Ok(Self {
+            id: id.clone(),
+            name: name.clone(),
+            aliases,
+            own_name,
+            roles: roles.clone(),
+            confirms_runs,
+        })
     }
 
     pub fn is(&self, id: &str) -> bool {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::call::{Answer, StoredCall};
-use super::request::{Request, State};
+use super::request::{Kind, Request, State};
 use crate::error::{Error, Result};
 use crate::store::{Db, Json};
 use crate::time::Timestamp;
@@ -28,7 +28,11 @@ pub(super) fn by_digest(db: &Db<'_>, digest: &[u8]) -> Result<Option<Request>> {
 }
 
 pub(super) fn uncollected(db: &Db<'_>) -> Result<Vec<Request>> {
-    select(db, "digest IS NOT NULL", [])
+    select(db, "digest IS NOT NULL AND kind = ?", [Kind::Call])
+}
+
+pub(super) fn pending_of_run(db: &Db<'_>, run_id: &str) -> Result<Vec<Request>> {
+    select(db, "run_id = ? AND +state = ?", (run_id, State::Pending))
 }
 
 /// A batch of a tenant's requests in one state, newest first, that are older than the id `before`.
@@ -55,15 +59,17 @@ pub(super) fn next_due_at(db: &Db<'_>) -> Result<Option<Timestamp>> {
 }
 
 pub(super) fn count_pending(db: &Db<'_>, tenant: &str, requester_id: &str) -> Result<u32> {
-    let query = "SELECT count(*) FROM approvals WHERE state = ? AND tenant = ? AND requester = ?";
-    Ok(db.query_row(query, (State::Pending, tenant, requester_id), |row| row.get(0))?)
+    let query =
+        "SELECT count(*) FROM approvals WHERE state = ? AND tenant = ? AND requester = ? AND kind = ?";
+    Ok(db.query_row(query, (State::Pending, tenant, requester_id, Kind::Call), |row| row.get(0))?)
 }
 
 pub(super) fn insert(db: &Db<'_>, request: &Request, digest: &[u8], call: &StoredCall) -> Result<()> {
-    let Request { id, tenant, requester_id, state, .. } = request;
-    let insert =
-        "INSERT INTO approvals (id, tenant, requester, state, digest, request) VALUES (?, ?, ?, ?, ?, ?)";
-    db.execute(insert, (id, tenant, requester_id, state, digest, Json(request)))?;
+    let Request { id, kind, tenant, requester_id, state, run, .. } = request;
+    let insert = "INSERT INTO approvals (id, kind, tenant, requester, run_id, state, digest, request)
+                  VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+    let run_id = run.as_ref().map(|run| &run.id);
+    db.execute(insert, (id, kind, tenant, requester_id, run_id, state, digest, Json(request)))?;
     set_call(db, id, call)
 }
 

@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::asks::Question;
 use super::desk::Desk;
-use super::request::{Kind, Request, State};
+use super::request::{Kind, Request, RunRef, State};
 use super::review::{Person, Review};
 use super::rows;
 use crate::catalog::OnTimeout;
@@ -24,6 +25,13 @@ pub struct Approval {
     pub client: Option<String>,
     pub tool: String,
     pub arguments: Object,
+    pub run: Option<RunRef>,
+    pub question: Option<String>,
+    /// Answers that the model suggests.
+    pub choices: Vec<String>,
+    pub answer: Option<String>,
+    /// Who confirmed or answered it.
+    pub decided_by: Option<String>,
     /// Send it back with an approval, and that is refused if the arguments have changed since.
     pub revision: u32,
     pub edited_by: Option<String>,
@@ -34,7 +42,7 @@ pub struct Approval {
     /// Whether it waits for the one who reads this.
     pub can_decide: bool,
     pub created_at: Timestamp,
-    /// While it is pending: when the first of its flows runs out of time.
+    /// While it is pending: when it, or the first of its flows, runs out of time.
     pub expires_at: Option<Timestamp>,
 }
 
@@ -70,6 +78,14 @@ struct StepStanding {
 impl Desk<'_> {
     pub fn view(&self, request: &Request, person: &Person) -> Result<Approval> {
         let rejection = request.rejection.as_ref();
+        let arguments = rows::call(self.db, &request.id)?.arguments;
+        let (mut question, mut choices, mut answer) = (None, Vec::new(), None);
+        if request.kind == Kind::Question {
+            let asked: Question = serde_json::from_value(arguments.clone().into())?;
+            (question, choices) = (Some(asked.question), asked.choices);
+            answer =
+                rows::answer(self.db, &request.id)?.and_then(Result::ok).map(|given| given.text().into());
+        }
         Ok(Approval {
             id: request.id.clone(),
             kind: request.kind,
@@ -78,7 +94,12 @@ impl Desk<'_> {
             requester: request.requester.clone(),
             client: request.client.clone(),
             tool: request.tool.clone(),
-            arguments: rows::call(self.db, &request.id)?.arguments,
+            arguments,
+            run: request.run.clone(),
+            question,
+            choices,
+            answer,
+            decided_by: request.granted_by.clone().map(|(_, name)| name),
             revision: request.revision,
             edited_by: request.edited_by.clone(),
             flows: request.reviews.iter().map(|review| standing(review, request.state)).collect(),
