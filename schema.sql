@@ -68,6 +68,17 @@ CREATE TABLE imports (
     pending     TEXT           -- JSON: newer definitions that nobody has reviewed
 ) STRICT;
 
+-- A workflow's entry is its draft. Its published versions never change, and stay for the runs that used them.
+CREATE TABLE workflow_versions (
+    workflow_id  TEXT NOT NULL REFERENCES entries (id),
+    number       INTEGER NOT NULL,
+    note         TEXT NOT NULL,
+    published_by TEXT,          -- a user's name; null for the config file
+    published_at INTEGER NOT NULL,
+    value        TEXT NOT NULL, -- JSON, as in the API
+    PRIMARY KEY (workflow_id, number)
+) STRICT;
+
 -- The keys that tokens are signed with. One signs; the others only verify, until they expire.
 CREATE TABLE signing_keys (
     id         TEXT PRIMARY KEY, -- the public key's thumbprint

@@ -21,8 +21,9 @@ use crate::outbound::Outbound;
 use crate::sources::Sources;
 use crate::sources::credentials::Credentials;
 use crate::sources::import::Importer;
-use crate::store::{DataDir, Store};
+use crate::store::{Cached, DataDir, Store};
 use crate::web::Site;
+use crate::workflows::definition::Definitions;
 
 pub struct App {
     pub site: Site,
@@ -32,6 +33,7 @@ pub struct App {
     pub federation: Federation,
     pub oauth: AuthorizationServer,
     pub catalog: Catalog,
+    pub definitions: Cached<Definitions>,
     pub activities: Activities,
     pub credentials: Arc<Credentials>,
     pub sources: Arc<Sources>,
@@ -48,6 +50,7 @@ impl App {
         let activities = Activities::open(dir, settings.activities)?;
         let outbound = Outbound::new(&settings.allowed_networks);
         let catalog = Catalog::new(&store)?;
+        let definitions = Cached::new(&store)?;
         let site = Site::new(listening_on, settings)?;
         let identity = Identity::new(&store, outbound.clone())?;
         let credentials = Credentials::new(store.clone(), identity.clone(), outbound.clone(), site.url());
@@ -74,6 +77,7 @@ impl App {
             mcp_clients: Clients::new(store.sealer()),
             store,
             catalog,
+            definitions,
             activities,
             sources,
             site,

@@ -29,3 +29,4 @@ pub mod store;
 pub mod text;
 pub mod time;
 pub mod web;
+pub mod workflows;

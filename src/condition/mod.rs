@@ -24,14 +24,17 @@ const PARSER_STACK_BYTES: usize = 512 << 20;
 /// Of all the loops of one evaluation together, since callers choose how long the lists are.
 const MAX_ITERATIONS: u64 = 100_000;
 
-static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
+static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| Arc::new(environment()));
+
+/// The functions and limits of all CEL in Toolgate.
+pub fn environment() -> Env {
     let mut env = Env::stdlib();
     env.set_options(RuntimeOptions::default().with_max_iterations(MAX_ITERATIONS));
     cel::extensions::strings(&mut env)
         .and_then(|()| cel::extensions::network(&mut env))
         .expect("the libraries do not clash");
-    Arc::new(env)
-});
+    env
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -83,7 +86,7 @@ impl Condition {
         let invalid =
             |problem: String| Error::field("when", format!("The condition is not usable. {problem}"));
         let program = self.program().map_err(invalid)?;
-        self.references().check(&ENV).map_err(invalid)?;
+        self.references().check(&ENV, &facts::VARIABLES, &["args", "claims"]).map_err(invalid)?;
         match Facts::sample(|facts| program.run(&Scope::new(facts))) {
             Ok(Some(_)) => Ok(()),
             Ok(None) => Err(invalid("It must come out as true or false.".into())),
@@ -97,37 +100,53 @@ impl Condition {
 
     /// The error says why it cannot be evaluated, and quotes no value.
     pub fn evaluate(&self, scope: &Scope<'_>) -> Result<bool, String> {
-        match self.program()?.run(scope) {
-            Ok(holds) => holds.ok_or_else(|| "it is neither true nor false".into()),
-            Err(ExecutionError::NoSuchKey(key)) if self.text.contains(key.as_str()) => {
-                Err(format!("`{key}` is missing"))
-            }
-            Err(ExecutionError::UndeclaredReference(name)) => Err(match name.strip_prefix("args.") {
-                Some(argument) => format!("`{argument}` is missing"),
-                None => format!("`{name}` is not known for this call"),
-            }),
-            Err(
-                error @ (ExecutionError::NoSuchOverload(_) | ExecutionError::IterationBudgetExceeded { .. }),
-            ) => Err(error.to_string()),
-            Err(ExecutionError::Interrupted) => Err("its loops take too long for these arguments".into()),
-            Err(_) => Err("a value is missing, or is not of the kind that it expects".into()),
+        let holds = self.program()?.run(scope).map_err(|error| explain(&error, &self.text))?;
+        holds.ok_or_else(|| "it is neither true nor false".into())
+    }
+}
+
+/// Why the expression `text` failed. It quotes no value.
+pub fn explain(error: &ExecutionError, text: &str) -> String {
+    match error {
+        ExecutionError::NoSuchKey(key) if text.contains(key.as_str()) => format!("`{key}` is missing"),
+        ExecutionError::UndeclaredReference(name) => match name.strip_prefix("args.") {
+            Some(argument) => format!("`{argument}` is missing"),
+            None => format!("`{name}` is not known for this call"),
+        },
+        ExecutionError::NoSuchOverload(_) | ExecutionError::IterationBudgetExceeded { .. } => {
+            error.to_string()
         }
+        ExecutionError::Interrupted => "its loops take too long for these arguments".into(),
+        ExecutionError::IndexOutOfBounds(_) => "a list has no element at that index".into(),
+        ExecutionError::UnsupportedBinaryOperator(operator, left, right) => {
+            format!(
+                "it cannot {operator} {} and {}; convert one to the other's type",
+                left.type_of(),
+                right.type_of()
+            )
+        }
+        _ => "a value is missing, or is not of the kind that it expects".into(),
     }
 }
 
 fn compile(text: &str) -> Result<Program, String> {
+    let (mut expression, References { has_loops, .. }) = parse(&ENV, text)?;
+    paths::join(&mut expression);
+    Ok(Program { expression, has_loops })
+}
+
+/// Refuses what is too long or too deep to evaluate safely.
+pub fn parse(env: &Env, text: &str) -> Result<(IdedExpr, References), String> {
     if text.len() > MAX_BYTES {
         return Err(format!("It is longer than {MAX_BYTES} bytes."));
     }
     let parse = || {
-        let parsed = ENV.compile(text).map_err(|errors| format!("{:.500}", errors.to_string()))?;
-        let References { depth, has_loops, .. } = References::of(parsed.expression());
-        if depth > MAX_DEPTH {
+        let parsed = env.compile(text).map_err(|errors| format!("{:.500}", errors.to_string()))?;
+        let references = References::of(parsed.expression());
+        if references.depth > MAX_DEPTH {
             return Err(format!("It is nested, or chains operators, more than {MAX_DEPTH} deep."));
         }
-        let mut expression = parsed.expression().clone();
-        paths::join(&mut expression);
-        Ok(Program { expression, has_loops })
+        Ok((parsed.expression().clone(), references))
     };
     std::thread::scope(|scope| {
         let parser = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES).spawn_scoped(scope, parse);

@@ -5,9 +5,7 @@ use std::collections::BTreeSet;
 use cel::common::ast::{EntryExpr, Expr, LiteralValue, operators};
 use cel::{Env, IdedExpr};
 
-use super::facts::VARIABLES;
-
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct References {
     /// Dotted paths, such as `args.items` or `user.roles`.
     pub read: BTreeSet<String>,
@@ -31,15 +29,16 @@ impl References {
         self.read.iter().filter_map(|path| path.strip_prefix("args.")?.split('.').next()).collect()
     }
 
-    pub(super) fn check(&self, env: &Env) -> Result<(), String> {
+    /// `open` are the variables whose fields may have any name.
+    pub fn check(&self, env: &Env, variables: &[&str], open: &[&str]) -> Result<(), String> {
         let is_known = |path: &&String| {
             let root = path.split('.').next().unwrap_or_default();
-            VARIABLES.contains(&path.as_str())
-                || ["args", "claims"].contains(&root)
+            variables.contains(&path.as_str())
+                || open.contains(&root)
                 || env.types().find_type(path).is_some()
         };
         if let Some(unknown) = self.read.iter().chain(&self.tested).find(|path| !is_known(path)) {
-            return Err(format!("There is no `{unknown}`. The variables are {}.", VARIABLES.join(", ")));
+            return Err(format!("There is no `{unknown}`. The variables are {}.", variables.join(", ")));
         }
         let is_operator = |name: &str| !name.starts_with(char::is_alphabetic);
         match self.functions.iter().find(|name| !is_operator(name) && env.function(name).is_none()) {

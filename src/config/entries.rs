@@ -12,11 +12,12 @@ use crate::identity::oauth::OAuthClient;
 use crate::identity::{Issuer, Role};
 use crate::store::entries::{self, Author, Declaration, Entry};
 use crate::store::{Db, tenants};
+use crate::workflows::definition::{Agent, Schedule, Workflow};
 
 type ReadSection = fn(Vec<Table<'_>>) -> Result<Arc<dyn Section>, ConfigError>;
 
 /// In the order in which they are applied.
-pub(super) const SECTIONS: [(&str, ReadSection); 11] = [
+pub(super) const SECTIONS: [(&str, ReadSection); 14] = [
     ("roles", read::<Role>),
     ("issuers", read::<Issuer>),
     ("identity_providers", read::<IdentityProvider>),
@@ -28,6 +29,9 @@ pub(super) const SECTIONS: [(&str, ReadSection); 11] = [
     ("policies", read::<Policy>),
     ("hooks", read::<Hook>),
     ("masking_rules", read::<MaskingRule>),
+    ("agents", read::<Agent>),
+    ("workflows", read::<Workflow>),
+    ("schedules", read::<Schedule>),
 ];
 
 /// An entry that the config file can declare.
@@ -48,6 +52,9 @@ impl Declared for ApprovalFlow {}
 impl Declared for Policy {}
 impl Declared for MaskingRule {}
 impl Declared for OAuthClient {}
+impl Declared for Agent {}
+impl Declared for Workflow {}
+impl Declared for Schedule {}
 
 impl Declared for Issuer {
     const FILE_KEYS: &[&str] = &["jwks_file"];

@@ -30,7 +30,7 @@ pub use self::owner::Owner;
 pub use self::permission::Permission;
 pub use self::principal::{Caller, Grants, Principal};
 pub use self::remembered::Remembered;
-pub use self::role::Role;
+pub use self::role::{Role, check_scopes};
 use self::signing::Signer;
 use crate::error::{Error, Result};
 use crate::outbound::Outbound;

@@ -44,6 +44,13 @@ pub(super) fn check_exists(db: &Db<'_>, tenant: &str, name: &str) -> Result<()> 
     Err(Error::field("roles", format!("There is no role \"{name}\". Create it first.")))
 }
 
+pub fn check_scopes(scopes: &[String]) -> Result<()> {
+    if scopes.iter().any(|scope| scope.is_empty() || scope.contains(char::is_whitespace)) {
+        return Err(Error::field("scopes", "List each scope by itself, without spaces."));
+    }
+    Ok(())
+}
+
 /// A team's own role.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -110,10 +117,7 @@ impl Entry for Role {
         for name in self.permissions.iter().filter(|name| name.starts_with(permission::PREFIX)) {
             name.parse::<Permission>().map_err(|error| Error::field("permissions", error.to_string()))?;
         }
-        if self.scopes.iter().any(|scope| scope.is_empty() || scope.contains(char::is_whitespace)) {
-            return Err(Error::field("scopes", "List each scope by itself, without spaces."));
-        }
-        Ok(())
+        check_scopes(&self.scopes)
     }
 
     fn saved(_: &Db<'_>, role: &Stored<Self>, previous: Option<&Self>) -> Result<()> {

@@ -1,0 +1,166 @@
+//! Published versions. They are numbered from 1, never change, and outlive their workflow.
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::graph::Graph;
+use super::{Input, McpExposure, StepKind, Workflow};
+use crate::error::{Error, Result};
+use crate::json::{self, Object};
+use crate::store::entries::Stored;
+use crate::store::{Db, Json};
+use crate::time::Timestamp;
+
+/// A workflow as it was published.
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "WorkflowVersion")]
+pub struct Version {
+    pub workflow_id: String,
+    pub number: u32,
+    /// What changed, in the publisher's words.
+    pub note: String,
+    /// A user's name, or null for the config file.
+    pub published_by: Option<String>,
+    pub published_at: Timestamp,
+    pub workflow: Workflow,
+    #[serde(skip)]
+    graph: Graph,
+    #[serde(skip)]
+    reads: OnceLock<Vec<Vec<usize>>>,
+    #[serde(skip)]
+    needed_inputs: OnceLock<BTreeSet<String>>,
+}
+
+impl Version {
+    /// Also for what runs without having been published, such as a chat turn.
+    pub fn new(workflow_id: String, number: u32, workflow: Workflow) -> Self {
+        Self {
+            workflow_id,
+            number,
+            note: String::new(),
+            published_by: None,
+            published_at: Timestamp::now(),
+            graph: Graph::of(&workflow),
+            workflow,
+            reads: OnceLock::new(),
+            needed_inputs: OnceLock::new(),
+        }
+    }
+
+    /// The positions of the steps that the one at `step` waits for.
+    pub fn needs(&self, step: usize) -> &[usize] {
+        &self.graph.needs[step]
+    }
+
+    /// All the steps that have ended by the time that it starts.
+    pub fn ancestors(&self, step: usize) -> &BTreeSet<usize> {
+        &self.graph.ancestors[step]
+    }
+
+    /// The steps whose outputs it can see: those that its expressions name, or for a script, all its ancestors.
+    pub fn reads(&self, step: usize) -> &[usize] {
+        let reads_of = |at: usize| {
+            let step = &self.workflow.steps[at];
+            let named: BTreeSet<&str> =
+                step.expressions().into_iter().flat_map(|(_, expression)| expression.steps()).collect();
+            let is_read = |earlier: &usize| {
+                step.kind == StepKind::Script || named.contains(&*self.workflow.steps[*earlier].name)
+            };
+            self.ancestors(at).iter().copied().filter(is_read).collect()
+        };
+        &self.reads.get_or_init(|| (0..self.workflow.steps.len()).map(reads_of).collect())[step]
+    }
+
+    /// The inputs of a new run, with their types and defaults. `exposure` is its workflow's, which declares
+    /// inputs too. An input that a step reads and nothing declares is required.
+    pub fn accept_inputs(&self, mut given: Object, exposure: Option<&McpExposure>) -> Result<Object> {
+        let refuse = |name: &str, message: String| Error::field(format!("inputs.{name}"), message);
+        let missing = |name: &str| refuse(name, format!("The required input `{name}` is missing."));
+        let exposed = exposure.map_or(&[][..], |exposure| &exposure.inputs);
+        let own = &self.workflow.inputs;
+        let is_own = |input: &Input| own.iter().any(|other| other.name == input.name);
+        let declared: Vec<&Input> = own.iter().chain(exposed.iter().filter(|input| !is_own(input))).collect();
+        let mut accepted = Object::new();
+        for input in &declared {
+            let value = given.shift_remove(&input.name).filter(|value| !value.is_null());
+            match value.or_else(|| input.default.clone()) {
+                Some(value) => {
+                    let value = input.read(value).map_err(|problem| refuse(&input.name, problem))?;
+                    accepted.insert(input.name.clone(), value);
+                }
+                None if input.required => return Err(missing(&input.name)),
+                None => {}
+            }
+        }
+        if let Some(unknown) = given.keys().next().filter(|_| !own.is_empty()) {
+            let names: Vec<&str> = declared.iter().map(|input| input.name.as_str()).collect();
+            let message =
+                format!("There is no input `{unknown:.100}`. The inputs are: {}.", names.join(", "));
+            return Err(refuse(&format!("{unknown:.100}"), message));
+        }
+        let is_covered = |name: &str| given.contains_key(name) || declared.iter().any(|own| own.name == name);
+        if let Some(name) = self.needed_inputs().iter().find(|name| !is_covered(name)) {
+            return Err(missing(name));
+        }
+        accepted.extend(given);
+        Ok(accepted)
+    }
+
+    /// Those that an expression reads without asking whether they are there.
+    pub fn needed_inputs(&self) -> &BTreeSet<String> {
+        self.needed_inputs.get_or_init(|| {
+            let expressions = self.workflow.steps.iter().flat_map(|step| step.expressions());
+            expressions.flat_map(|(_, expression)| expression.needed_inputs()).map(str::to_owned).collect()
+        })
+    }
+
+    /// Whether publishing `draft` would change nothing.
+    pub fn has_content_of(&self, draft: &Workflow) -> Result<bool> {
+        Ok(json::to_object(&self.workflow)? == json::to_object(&draft.content())?)
+    }
+
+    /// With `u32::MAX`, the latest.
+    pub fn at_most(db: &Db<'_>, workflow_id: &str, number: u32) -> Result<Option<Self>> {
+        let mut statement = db.prepare_cached(
+            "SELECT * FROM workflow_versions WHERE workflow_id = ? AND number <= ? ORDER BY number DESC LIMIT 1",
+        )?;
+        let mut rows = statement.query((workflow_id, number))?;
+        let Some(row) = rows.next()? else { return Ok(None) };
+        let Json(workflow) = row.get("value")?;
+        Ok(Some(Self {
+            note: row.get("note")?,
+            published_by: row.get("published_by")?,
+            published_at: row.get("published_at")?,
+            ..Self::new(workflow_id.to_owned(), row.get("number")?, workflow)
+        }))
+    }
+}
+
+/// Returns the new version, or the latest if that has the draft's content. The caller has checked the draft.
+pub(super) fn publish(
+    db: &Db<'_>,
+    draft: &Stored<Workflow>,
+    by: Option<&str>,
+    note: &str,
+) -> Result<Version> {
+    let number = match Version::at_most(db, &draft.id, u32::MAX)? {
+        Some(latest) if latest.has_content_of(draft)? => return Ok(latest),
+        Some(latest) => latest.number + 1,
+        None => 1,
+    };
+    let version = Version {
+        note: note.to_owned(),
+        published_by: by.map(str::to_owned),
+        ..Version::new(draft.id.clone(), number, draft.content())
+    };
+    db.execute(
+        "INSERT INTO workflow_versions (workflow_id, number, note, published_by, published_at, value)
+         VALUES (?, ?, ?, ?, ?, ?)",
+        (&draft.id, number, note, by, version.published_at, Json(&version.workflow)),
+    )?;
+    Ok(version)
+}

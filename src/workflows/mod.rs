@@ -1,0 +1,3 @@
+//! Workflows: their definitions, and their runs.
+
+pub mod definition;
