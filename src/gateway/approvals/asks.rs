@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::call::{self, StoredCall};
 use super::desk::Desk;
+use super::edits::Edits;
 use super::request::{Kind, Request, RunRef, State};
 use super::review::Person;
 use super::{Approvals, rows};
@@ -43,7 +44,7 @@ pub enum Asked<T> {
 #[derive(Serialize, Deserialize)]
 pub struct Confirmed {
     pub arguments: Object,
-    pub edited_by: Option<String>,
+    pub edits: Edits,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -93,7 +94,7 @@ impl Gateway {
             Err(failure) => return Ok(Asked::Decided(Err(failure))),
         };
         let draft = Request::new(Kind::Confirmation, &shelf.caller, &tool.id, &tool.name);
-        let read = |request: Request, arguments, _| Confirmed { arguments, edited_by: request.edited_by };
+        let read = |call: StoredCall, _| Confirmed { arguments: call.arguments, edits: call.edits };
         self.approvals.ask(shelf, ask, draft, arguments, read).await
     }
 
@@ -102,19 +103,19 @@ impl Gateway {
             return Ok(Asked::Decided(Err(failure)));
         }
         let draft = Request::new(Kind::Question, &shelf.caller, "", Question::TOOL);
-        self.approvals.ask(shelf, ask, draft, json::to_object(question)?, |_, _, answer| answer).await
+        self.approvals.ask(shelf, ask, draft, json::to_object(question)?, |_, answer| answer).await
     }
 }
 
 impl Approvals {
-    /// `read` is given a request that was granted, its final arguments and the person's answer.
+    /// `read` is given the call as it was granted, and the person's answer.
     async fn ask<T: Send + 'static>(
         &self,
         shelf: &Shelf,
         Ask { run, key, notify }: Ask<'_>,
         mut draft: Request,
         arguments: Object,
-        read: fn(Request, Object, String) -> T,
+        read: fn(StoredCall, String) -> T,
     ) -> Result<Asked<T>> {
         let (digest, notify) = (sha256(format!("{} {key}", run.id)), notify.map(str::to_owned));
         let mut call = StoredCall::new(shelf, arguments, Progress::default());
@@ -130,8 +131,8 @@ impl Approvals {
             let Some(answer) = rows::answer(desk.db, &request.id)? else {
                 return Ok(Asked::Waiting(request.id));
             };
-            let arguments = rows::call(desk.db, &request.id)?.arguments;
-            Ok(Asked::Decided(answer.map(|output| read(request, arguments, output.text().to_owned()))))
+            let call = rows::call(desk.db, &request.id)?;
+            Ok(Asked::Decided(answer.map(|output| read(call, output.text().to_owned()))))
         })
         .await
     }

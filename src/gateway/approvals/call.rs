@@ -6,6 +6,7 @@ use aws_lc_rs::hmac;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::edits::Edits;
 use crate::activity::Via;
 use crate::gateway::Shelf;
 use crate::gateway::policies::Progress;
@@ -29,6 +30,7 @@ pub(super) struct StoredCall {
     pub toolset: Option<String>,
     pub arguments: Object,
     pub progress: Progress,
+    pub edits: Edits,
 }
 
 impl StoredCall {
@@ -43,6 +45,7 @@ impl StoredCall {
             toolset: shelf.toolset().map(|toolset| toolset.name.clone()),
             arguments,
             progress,
+            edits: Edits::default(),
         }
     }
 }

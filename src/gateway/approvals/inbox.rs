@@ -195,6 +195,7 @@ impl Desk<'_> {
             return Ok(());
         }
         call.progress.hook_input = Some(arguments.clone());
+        call.edits.add(&call.arguments, &arguments);
         call.arguments = arguments;
         request.revision += 1;
         request.edited_by = Some(editor.name.clone());

@@ -15,6 +15,7 @@ mod asks;
 mod call;
 mod clock;
 mod desk;
+mod edits;
 mod hold;
 mod inbox;
 mod notices;
@@ -34,6 +35,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::asks::{Ask, Asked, Confirmed, Question};
 use self::desk::Desk;
+pub use self::edits::Edits;
 pub use self::inbox::{Approve, Reject, Respond};
 use self::repeats::Uncollected;
 pub use self::request::{RunRef, State};

@@ -137,7 +137,8 @@ impl Gateway {
             Clearance::Cleared(permit) => {
                 let id = request.id.clone();
                 *request = self.approvals.change(move |desk| desk.start(&id)).await?;
-                self.forward(permit, &Peer::default(), record).await
+                let edits = call.edits.masked(&permit);
+                edits.tell(self.forward(permit, &Peer::default(), record).await)
             }
             Clearance::Held(held) => {
                 hold::add_reviews(request, shelf, &held)?;

@@ -139,7 +139,10 @@ async fn an_edit_is_validated_at_once_and_inherits_no_approvals() {
     );
 
     decide(&mia, &id, "approve", json!({ "revision": 2, "arguments": expense(4000) })).await.ok();
-    outcome(&member, expense(5000)).await.text();
+    let result = outcome(&member, expense(5000)).await;
+    assert_eq!(result.json(), json!({ "ok": true }));
+    let note = result.0["content"][1]["text"].as_str().unwrap();
+    assert!(note.ends_with(r#"ran with these values: {"amount":4000}"#), "{note}");
     assert_eq!(filed(&upstream), [4000]);
 }
 
