@@ -289,6 +289,53 @@ CREATE TABLE outbox (
 CREATE INDEX outbox_by_topic ON outbox (topic);
 CREATE INDEX outbox_by_due_time ON outbox (due_at);
 
+-- What models were used for, per day in UTC. A request is added at its estimate before it is sent, and
+-- corrected when it ends. Models, agents and workflows are names; a cost is in billionths.
+CREATE TABLE usage_by_day (
+    tenant        TEXT NOT NULL REFERENCES tenants (name),
+    day           TEXT NOT NULL,
+    model         TEXT NOT NULL,
+    user_id       TEXT NOT NULL,
+    user          TEXT NOT NULL,
+    agent         TEXT NOT NULL,
+    workflow      TEXT NOT NULL,
+    requests      INTEGER NOT NULL,
+    input_tokens  INTEGER NOT NULL,
+    output_tokens INTEGER NOT NULL,
+    cost          INTEGER NOT NULL,
+    PRIMARY KEY (tenant, day, model, user_id, agent, workflow)
+) STRICT, WITHOUT ROWID;
+
+-- The same, per run.
+CREATE TABLE usage_by_run (
+    run           TEXT NOT NULL,
+    root_run      TEXT NOT NULL, -- the run that it descends from, or itself
+    tenant        TEXT NOT NULL REFERENCES tenants (name),
+    day           TEXT NOT NULL,
+    model         TEXT NOT NULL,
+    user_id       TEXT NOT NULL,
+    user          TEXT NOT NULL,
+    agent         TEXT NOT NULL,
+    workflow      TEXT NOT NULL,
+    requests      INTEGER NOT NULL,
+    input_tokens  INTEGER NOT NULL,
+    output_tokens INTEGER NOT NULL,
+    cost          INTEGER NOT NULL,
+    PRIMARY KEY (run, day, model, agent)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX usage_by_root_run ON usage_by_run (root_run, tenant, day);
+CREATE INDEX usage_of_runs_by_day ON usage_by_run (tenant, day);
+
+-- Results that models see as a preview and a handle.
+CREATE TABLE large_results (
+    owner  TEXT NOT NULL, -- the id of a run or a conversation
+    handle TEXT NOT NULL,
+    labels TEXT NOT NULL, -- JSON
+    sealed BLOB NOT NULL,
+    PRIMARY KEY (owner, handle)
+) STRICT;
+
 -- database: activities.db
 
 -- What searches filter on. The rows are narrow so that a scan of a million stays quick.

@@ -24,6 +24,8 @@ use crate::sources::import::Importer;
 use crate::store::{Cached, DataDir, Store};
 use crate::web::Site;
 use crate::workflows::definition::Definitions;
+use crate::workflows::models::Models;
+use crate::workflows::results::Results;
 
 pub struct App {
     pub site: Site,
@@ -34,6 +36,8 @@ pub struct App {
     pub oauth: AuthorizationServer,
     pub catalog: Catalog,
     pub definitions: Cached<Definitions>,
+    pub models: Models,
+    pub results: Results,
     pub activities: Activities,
     pub credentials: Arc<Credentials>,
     pub sources: Arc<Sources>,
@@ -51,6 +55,8 @@ impl App {
         let outbound = Outbound::new(&settings.allowed_networks);
         let catalog = Catalog::new(&store)?;
         let definitions = Cached::new(&store)?;
+        let models = Models::new(definitions.clone(), outbound.clone());
+        let results = Results::new(store.clone(), models.clone());
         let site = Site::new(listening_on, settings)?;
         let identity = Identity::new(&store, outbound.clone())?;
         let credentials = Credentials::new(store.clone(), identity.clone(), outbound.clone(), site.url());
@@ -78,6 +84,8 @@ impl App {
             store,
             catalog,
             definitions,
+            models,
+            results,
             activities,
             sources,
             site,

@@ -15,6 +15,9 @@ use crate::json::{self, Object};
 use crate::sources::platform::Exposure;
 use crate::store::entries::{self, Author, Entry, Stored};
 use crate::store::{Cached, Db, Load, tenants};
+use crate::workflows::models::Model;
+use crate::workflows::skills::Skill;
+use crate::workflows::usage::UsageLimit;
 
 /// An entry, and the snapshot that must follow its changes.
 pub(super) trait Served: Entry {
@@ -49,7 +52,7 @@ macro_rules! in_catalog {
     )*};
 }
 
-in_catalog!(ResourceSpec, ApprovalFlow, AccessRule, Toolset, Policy, MaskingRule);
+in_catalog!(ResourceSpec, ApprovalFlow, AccessRule, Toolset, Policy, MaskingRule, Model, Skill, UsageLimit);
 
 /// `changes` are the permissions to create, update and delete; `exposure` applies to those three.
 pub(super) fn routes<T: Served>(
@@ -101,7 +104,7 @@ async fn get<T: Served>(context: Context, (): ()) -> Result<Stored<T>> {
     context.app.store.read(move |db| entries::get(db, &author, &context.id)).await
 }
 
-async fn create<T: Served>(context: Context, New { tenant, value }: New<T>) -> Result<Saved<T>> {
+pub(super) async fn create<T: Served>(context: Context, New { tenant, value }: New<T>) -> Result<Saved<T>> {
     T::examine(&context, &json::to_object(&value)?).await?;
     let create = move |db: &Db<'_>, author: &Author, _: &str| {
         entries::create(db, author, tenant.as_deref(), value).map(Some)

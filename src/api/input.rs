@@ -57,6 +57,18 @@ pub(super) fn from_query<T: DeserializeOwned>(query: &str) -> Result<T> {
         .map_err(|error| Error::field(error.path().to_string(), error.to_string()))
 }
 
+pub(super) struct Query<T>(pub T);
+
+impl<T: DeserializeOwned + JsonSchema> Input for Query<T> {
+    fn read(raw: &RawInput) -> Result<Self> {
+        from_query(&raw.query).map(Self)
+    }
+
+    fn schemas(generator: &mut SchemaGenerator) -> InputSchemas {
+        InputSchemas { query: vec![T::json_schema(generator)], body: None }
+    }
+}
+
 pub(super) struct Body<T>(pub T);
 
 impl<T: DeserializeOwned + JsonSchema> Input for Body<T> {

@@ -12,6 +12,7 @@ mod entries;
 mod hooks;
 mod input;
 mod instance;
+mod models;
 mod oauth;
 mod paging;
 mod policies;
@@ -20,6 +21,7 @@ mod resources;
 mod route;
 mod streaming;
 mod tools;
+mod usage;
 mod users;
 
 use std::sync::{Arc, Weak};
@@ -63,6 +65,8 @@ impl Api {
                 Exposure::OptIn,
             ),
             hooks::routes(),
+            models::routes(),
+            usage::routes(),
             activities::routes(),
             account::routes(),
             users::routes(),

@@ -34,7 +34,7 @@ pub use self::hook::{Hook, HookEvent, OnError};
 pub use self::input_schema::InputSchema;
 pub use self::masking_rule::{Mask, MaskingRule};
 pub use self::policy::{Per, Policy, PolicyAction, PolicyMode};
-pub use self::resource::Resource;
+pub use self::resource::{Resource, names_a_credential};
 pub use self::resource_auth::ClientAuth;
 pub use self::resource_spec::{Auth, Kind, ResourceSpec, Status, SyncMode};
 pub use self::selector::{Pattern, Selector, Selects};

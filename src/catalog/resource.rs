@@ -86,6 +86,6 @@ fn credentials(spec: &ResourceSpec) -> Vec<Telltale> {
     words.flat_map(Telltale::all_of).collect()
 }
 
-pub(super) fn names_a_credential(name: &str) -> bool {
+pub fn names_a_credential(name: &str) -> bool {
     CREDENTIAL_WORDS.iter().any(|word| name.to_ascii_lowercase().contains(word))
 }

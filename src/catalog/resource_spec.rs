@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use http::{HeaderMap, HeaderName, HeaderValue};
+use http::HeaderMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -189,14 +189,7 @@ impl ResourceSpec {
     }
 
     pub(super) fn header_map(&self) -> Result<HeaderMap> {
-        let parse = |(name, value): (&String, &Secret)| {
-            let invalid = |what: &str| Error::field("headers", format!("The header \"{name}\" has {what}."));
-            let mut value = HeaderValue::from_str(value.expose().trim())
-                .map_err(|_| invalid("a line break in its value"))?;
-            value.set_sensitive(true);
-            Ok((HeaderName::try_from(name).map_err(|_| invalid("a name that HTTP does not allow"))?, value))
-        };
-        self.headers.iter().map(parse).collect()
+        crate::outbound::secret_headers(&self.headers)
     }
 
     fn check_location(&self) -> Result<()> {

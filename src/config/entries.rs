@@ -13,11 +13,14 @@ use crate::identity::{Issuer, Role};
 use crate::store::entries::{self, Author, Declaration, Entry};
 use crate::store::{Db, tenants};
 use crate::workflows::definition::{Agent, Schedule, Workflow};
+use crate::workflows::models::Model;
+use crate::workflows::skills::Skill;
+use crate::workflows::usage::UsageLimit;
 
 type ReadSection = fn(Vec<Table<'_>>) -> Result<Arc<dyn Section>, ConfigError>;
 
 /// In the order in which they are applied.
-pub(super) const SECTIONS: [(&str, ReadSection); 14] = [
+pub(super) const SECTIONS: [(&str, ReadSection); 17] = [
     ("roles", read::<Role>),
     ("issuers", read::<Issuer>),
     ("identity_providers", read::<IdentityProvider>),
@@ -29,6 +32,9 @@ pub(super) const SECTIONS: [(&str, ReadSection); 14] = [
     ("policies", read::<Policy>),
     ("hooks", read::<Hook>),
     ("masking_rules", read::<MaskingRule>),
+    ("models", read::<Model>),
+    ("usage_limits", read::<UsageLimit>),
+    ("skills", read::<Skill>),
     ("agents", read::<Agent>),
     ("workflows", read::<Workflow>),
     ("schedules", read::<Schedule>),
@@ -52,6 +58,8 @@ impl Declared for ApprovalFlow {}
 impl Declared for Policy {}
 impl Declared for MaskingRule {}
 impl Declared for OAuthClient {}
+impl Declared for Model {}
+impl Declared for UsageLimit {}
 impl Declared for Agent {}
 impl Declared for Workflow {}
 impl Declared for Schedule {}
@@ -86,6 +94,29 @@ impl Declared for Hook {
                 .map_err(|error| table.error_at("file", format!("`file`: {error:#}")))?;
         }
         Ok(hook)
+    }
+}
+
+impl Declared for Skill {
+    const FILE_KEYS: &[&str] = &["file"];
+
+    /// Keys beside `file` replace what the document says.
+    fn from_table(table: &mut Table<'_>) -> Result<Self, ConfigError> {
+        let file = table.take::<PathBuf>("file")?;
+        let skill: Self = read_fields(table)?;
+        let Some(mut path) = file.map(|file| table.folder().join(file)) else { return Ok(skill) };
+        if path.is_dir() {
+            path.push("SKILL.md");
+        }
+        let document =
+            super::read_text(&path).map_err(|error| table.error_at("file", format!("`file`: {error:#}")))?;
+        let (read, either) =
+            (Self::from_document(&document), |own: String, read| if own.is_empty() { read } else { own });
+        Ok(Self {
+            name: either(skill.name, read.name),
+            description: either(skill.description, read.description),
+            instructions: either(skill.instructions, read.instructions),
+        })
     }
 }
 

@@ -23,6 +23,8 @@ text_enum! {
         ManageHooks = "toolgate:manage-hooks",
         ManageMaskingRules = "toolgate:manage-masking-rules",
         ViewActivities =  "toolgate:view-activities",
+        ManageModels = "toolgate:manage-models",
+        ViewUsage = "toolgate:view-usage",
         ManageWorkflows = "toolgate:manage-workflows",
         ExposeWorkflows = "toolgate:expose-workflows",
         RunWorkflowInstance = "toolgate:run-workflow-instance",

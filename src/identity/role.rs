@@ -23,8 +23,12 @@ pub(super) fn built_in(role: &str) -> Option<Vec<Permission>> {
         "member" => (None, &[UseMcpServer, CallTools]),
         "operator" => (Some("member"), &[RunWorkflowInstance, ViewWorkflowInstance]),
         "workflow-author" => (Some("operator"), &[ViewCatalog, ManageWorkflows]),
-        "workflow-admin" => (Some("workflow-author"), &[ExposeWorkflows, ViewAllRuns, ConfirmRuns]),
-        "auditor" => (None, &[ViewCatalog, ViewUsers, ViewActivities, ViewWorkflowInstance, ViewAllRuns]),
+        "workflow-admin" => {
+            (Some("workflow-author"), &[ExposeWorkflows, ViewUsage, ViewAllRuns, ConfirmRuns])
+        }
+        "auditor" => {
+            (None, &[ViewCatalog, ViewUsers, ViewActivities, ViewUsage, ViewWorkflowInstance, ViewAllRuns])
+        }
         ADMIN => (None, Permission::ALL),
         _ => return None,
     };

@@ -7,11 +7,12 @@ mod guard;
 mod redirect;
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::{HeaderMap, Method};
+use http::{HeaderMap, HeaderName, HeaderValue, Method};
 use ipnet::IpNet;
 pub use reqwest::Response;
 use thread_local::ThreadLocal;
@@ -19,6 +20,7 @@ use url::Url;
 
 use self::guard::Guard;
 pub use self::guard::Reach;
+use crate::store::Secret;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const FETCH_TIMEOUT: Duration = Duration::from_secs(60);
@@ -56,6 +58,17 @@ impl From<reqwest::Error> for SendError {
         let sent = !error.is_connect() && !error.is_builder();
         let cause = anyhow::Error::new(error.without_url()).root_cause().to_string();
         if sent { Self::Broken(cause) } else { Self::Unreachable(cause) }
+    }
+}
+
+impl From<sse_stream::Error> for SendError {
+    fn from(error: sse_stream::Error) -> Self {
+        match error {
+            sse_stream::Error::Body(cause) => {
+                cause.downcast().map_or_else(|other| Self::Broken(other.to_string()), |own| *own)
+            }
+            other => Self::Broken(other.to_string()),
+        }
     }
 }
 
@@ -174,6 +187,19 @@ pub fn parse_url(field: &str, text: &str) -> crate::error::Result<Url> {
         ));
     }
     Ok(url)
+}
+
+/// Reads an entry's `headers`.
+pub fn secret_headers(headers: &BTreeMap<String, Secret>) -> crate::error::Result<HeaderMap> {
+    let parse = |(name, value): (&String, &Secret)| {
+        let invalid =
+            |what: &str| crate::error::Error::field("headers", format!("The header \"{name}\" has {what}."));
+        let mut value =
+            HeaderValue::from_str(value.expose().trim()).map_err(|_| invalid("a line break in its value"))?;
+        value.set_sensitive(true);
+        Ok((HeaderName::try_from(name).map_err(|_| invalid("a name that HTTP does not allow"))?, value))
+    };
+    headers.iter().map(parse).collect()
 }
 
 /// Tells a URL from a path, where the config file takes either.

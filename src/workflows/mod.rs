@@ -1,3 +1,7 @@
 //! Workflows: their definitions, and their runs.
 
 pub mod definition;
+pub mod models;
+pub mod results;
+pub mod skills;
+pub mod usage;

@@ -8,6 +8,8 @@ use crate::error::{Error, Result};
 use crate::store::entries::{self, Stored};
 use crate::store::tenants::SHARED;
 use crate::store::{Db, Load, Store, text_enum};
+use crate::workflows::models::Model;
+use crate::workflows::skills::Skill;
 
 const MAX_REMEMBERED_VERSIONS: usize = 256;
 
@@ -46,6 +48,8 @@ pub struct Definitions {
     /// Each tenant's, by name.
     by_tenant: HashMap<String, Vec<Arc<Listed>>>,
     pub agents: Vec<Arc<Stored<Agent>>>,
+    models: Vec<Arc<Stored<Model>>>,
+    skills: Vec<Arc<Stored<Skill>>>,
     pub schedules: Vec<Stored<Schedule>>,
     /// Those that runs are still on, by workflow and number.
     earlier_versions: Arc<Earlier>,
@@ -86,8 +90,16 @@ impl Definitions {
 
     /// The tenant's own agent of this name, or else the shared one.
     pub fn agent(&self, tenant: &str, name: &str) -> Option<&Arc<Stored<Agent>>> {
-        let of = |owner: &str| self.agents.iter().find(|agent| agent.tenant == owner && agent.name == name);
-        of(tenant).or_else(|| of(SHARED))
+        seen_by(&self.agents, tenant).find(|agent| agent.name == name)
+    }
+
+    pub fn skill(&self, tenant: &str, name: &str) -> Option<&Arc<Stored<Skill>>> {
+        seen_by(&self.skills, tenant).find(|skill| skill.name == name)
+    }
+
+    /// The tenant's own, and then the shared ones.
+    pub fn models<'a>(&'a self, tenant: &str) -> impl Iterator<Item = &'a Arc<Stored<Model>>> {
+        seen_by(&self.models, tenant)
     }
 
     /// Any version that has been published, also of a workflow that has since been deleted.
@@ -118,6 +130,12 @@ impl Definitions {
     }
 }
 
+/// The tenant's own entries, and then the shared ones.
+fn seen_by<'a, T>(entries: &'a [Arc<Stored<T>>], tenant: &str) -> impl Iterator<Item = &'a Arc<Stored<T>>> {
+    let owners = [tenant].into_iter().chain((tenant != SHARED).then_some(SHARED));
+    owners.flat_map(move |owner| entries.iter().filter(move |entry| entry.tenant == owner))
+}
+
 impl Load for Definitions {
     /// It changes with the catalog, which holds the exposed workflows as tools.
     const NAME: &str = crate::catalog::Snapshot::NAME;
@@ -127,6 +145,8 @@ impl Load for Definitions {
         let previous = previous.unwrap_or(&empty);
         let mut definitions = Self {
             agents: entries::all(db)?.into_iter().map(Arc::new).collect(),
+            models: entries::all(db)?.into_iter().map(Arc::new).collect(),
+            skills: entries::all(db)?.into_iter().map(Arc::new).collect(),
             schedules: entries::all(db)?,
             earlier_versions: previous.earlier_versions.clone(),
             ..Self::default()

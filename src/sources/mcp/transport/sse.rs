@@ -55,12 +55,7 @@ impl Events {
         });
         let events = SseByteStream::new(chunks).map(move |event| {
             since_event.store(0, Relaxed);
-            event.map_err(|error| match error {
-                sse_stream::Error::Body(cause) => {
-                    cause.downcast().map_or_else(|other| SendError::Broken(other.to_string()), |own| *own)
-                }
-                other => SendError::Broken(other.to_string()),
-            })
+            event.map_err(SendError::from)
         });
         Self { stream: events.boxed(), position }
     }
