@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what the tests need and runs every test. All but Chromium goes under tests/peers/.
+# Installs what the tests need and runs every test. All but Chromium goes inside this folder.
 #
 #   tests/run.sh             everything
 #   tests/run.sh NAME        the tests whose names contain NAME
@@ -49,6 +49,10 @@ install_npm_packages() {
     (cd "$peers" && npm ci)
 }
 
+install_console_packages() {
+    (cd assets/console && npm ci)
+}
+
 install_python_packages() {
     python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || fail "install Python 3.11 or newer"
     python3 -m venv "$installed/venv" && "$installed/venv/bin/pip" install --quiet --requirement "$peers/requirements.txt"
@@ -65,6 +69,7 @@ install_conformance_fixture() {
 [ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null || install_chromium
 [ -x "$installed/bin/node" ] || install_node
 once_for "$peers/package-lock.json" install_npm_packages
+once_for assets/console/package-lock.json install_console_packages
 once_for "$peers/requirements.txt" install_python_packages
 once_for "$peers/requirements.txt" install_conformance_fixture
 [ "${1:-}" != --install ] || exit 0

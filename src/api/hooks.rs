@@ -60,5 +60,5 @@ struct HookTypes {
 }
 
 async fn types(_: Context, (): ()) -> Result<HookTypes> {
-    Ok(HookTypes { declarations: crate::assets::text("hooks.d.ts")? })
+    Ok(HookTypes { declarations: include_str!("../../assets/hooks.d.ts").into() })
 }

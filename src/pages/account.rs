@@ -4,7 +4,7 @@ use actix_web::{HttpRequest, web};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{HOME, Page, Result, Session, form, require_session};
+use super::{ACCOUNT, Page, Result, Session, form, require_session};
 use crate::activity::Kind;
 use crate::app::App;
 use crate::error::Error;
@@ -12,7 +12,7 @@ use crate::identity::tokens;
 use crate::web::AppData;
 
 pub(super) fn routes(config: &mut web::ServiceConfig) {
-    config.service(web::resource(HOME).get(show));
+    config.service(web::resource(ACCOUNT).get(show));
 }
 
 #[derive(Deserialize)]

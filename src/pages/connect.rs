@@ -6,7 +6,7 @@ use actix_web::{HttpRequest, HttpResponse, web};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{HOME, Nothing, Page, Result, Session, form, posted, redirect, require_session};
+use super::{ACCOUNT, Nothing, Page, Result, Session, form, posted, redirect, require_session};
 use crate::activity::Kind;
 use crate::app::App;
 use crate::catalog::{Auth, Resource};
@@ -148,7 +148,7 @@ async fn disconnect(app: AppData, request: HttpRequest, payload: web::Payload) -
     let opened = Opened::by(&app, &request, session).await?;
     app.credentials.disconnect(&opened.resource, &opened.owner).await?;
     opened.record(&app, "disconnectAccount").await?;
-    Ok(redirect(HOME))
+    Ok(redirect(ACCOUNT))
 }
 
 /// Public, since authorization servers fetch it.

@@ -1,11 +1,12 @@
-//! The pages that the server renders itself: sign-in, links, and one's own account.
+//! The pages that the server renders itself (sign-in, links, and one's own account), and the console's files.
 //!
-//! Templates are in `assets/pages/`, and escape all that they print. No page runs a script, can be framed or
+//! Templates are in `assets/pages/`, and escape all that they print. No template runs a script, can be framed or
 //! is cached, and every form is guarded against CSRF.
 
 mod account;
 mod approvals;
 mod connect;
+mod console;
 mod form;
 mod link;
 mod page;
@@ -20,6 +21,7 @@ use actix_web::http::header::{CACHE_CONTROL, LOCATION};
 use actix_web::http::{Method, StatusCode};
 use actix_web::{HttpRequest, HttpResponse, ResponseError, web};
 
+pub use self::console::deep_link;
 pub use self::form::{Nothing, posted};
 pub use self::page::Page;
 use crate::app::App;
@@ -27,7 +29,9 @@ use crate::error::Error;
 pub use crate::identity::accounts::sessions::Session;
 use crate::web::browser;
 
-const HOME: &str = "/account";
+/// The console.
+const HOME: &str = "/";
+const ACCOUNT: &str = "/account";
 
 pub type Result<T = HttpResponse> = std::result::Result<T, Detour>;
 
@@ -58,7 +62,7 @@ impl ResponseError for Detour {
 
 pub fn routes(config: &mut web::ServiceConfig) {
     config
-        .service(web::resource("/").get(async || redirect(HOME)))
+        .configure(console::routes)
         .service(web::resource("/pages/style.css").get(page::stylesheet))
         .configure(sign_in::routes)
         .configure(approvals::routes)

@@ -11,8 +11,7 @@ use serde::Serialize;
 use crate::assets;
 use crate::error::{Error, Result};
 
-const POLICY: &str =
-    "default-src 'none'; style-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'none'; style-src 'self'; font-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'";
 
 /// Each template is compiled when it is first used.
 static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {

@@ -12,7 +12,6 @@ use tokio::sync::SetOnce;
 use crate::api::Api;
 use crate::app::App;
 use crate::config::Settings;
-use crate::error::Error;
 use crate::oauth::serves_any_origin;
 
 const HEALTH_PATH: &str = "/healthz";
@@ -37,7 +36,7 @@ pub(super) fn serve(
             .configure(crate::oauth::routes)
             .configure(crate::pages::routes)
             .service(web::resource(HEALTH_PATH).to(async || HttpResponse::Ok().body("ok\n")))
-            .default_service(web::to(async || Err::<HttpResponse, _>(Error::not_found("page"))))
+            .default_service(web::to(crate::pages::deep_link))
             // Requests wait for the first imports, except those for the keys that resources check Toolgate by.
             .wrap_fn(move |request, next| {
                 let waits = !imported.initialized() && !request.path().starts_with("/.well-known/");

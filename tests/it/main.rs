@@ -9,6 +9,7 @@ mod activities;
 mod approvals;
 mod arguments;
 mod config;
+mod console;
 mod demo;
 mod forwarding;
 mod governance;

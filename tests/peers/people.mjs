@@ -32,6 +32,13 @@ const token = await withPage(async (page) => {
     }
   }
 
+  /** Signing in ends in the console. These pages are the ones that work without it. */
+  async function opensAccount(name) {
+    await page.getByRole("heading", { name: "Overview", exact: true }).waitFor({ state: "attached" });
+    await page.goto(new URL("/account", setupLink).href);
+    await sees(name);
+  }
+
   /** As a console would: with the cookie, and the CSRF token that any answer carries. */
   async function invite(name) {
     const api = (path) => new URL(`/api/${path}`, setupLink).href;
@@ -44,7 +51,7 @@ const token = await withPage(async (page) => {
   await page.getByLabel("Name").fill("ada");
   await page.getByLabel("Password").fill(PASSWORD);
   await press("Create account");
-  await sees("ada");
+  await opensAccount("ada");
   assert.equal(await page.evaluate(() => document.cookie), "");
 
   await page.getByText("Set up", { exact: true }).click();
@@ -78,8 +85,7 @@ const token = await withPage(async (page) => {
     await sees("Enter your code");
     await page.getByLabel("Code").fill(code);
     await press("Continue");
-    await page.getByText("New token").click();
-    await sees("ada");
+    await opensAccount("ada");
   }
 
   const [bob, cleo] = [await invite("bob"), await invite("cleo")];
@@ -89,12 +95,12 @@ const token = await withPage(async (page) => {
   await sees("You are invited");
   await page.getByLabel("Password").fill(PASSWORD);
   await press("Create account");
-  await sees("bob");
+  await opensAccount("bob");
   await page.goto(bob);
   await sees("There is nothing here");
   await page.goto(cleo);
   await press("Continue with Corp");
-  await sees("cleo");
+  await opensAccount("cleo");
   return token;
 });
 console.log(JSON.stringify({ token }));

@@ -23,7 +23,7 @@ async fn signing_in_leads_back_to_the_page_that_asked_and_never_to_another_site(
     {
         let answer =
             browser.fill("/sign-in", &[("name", "ada"), ("password", PASSWORD), ("next", next)]).await;
-        assert_eq!(answer.location(), "/account", "{next}");
+        assert_eq!(answer.location(), "/", "{next}");
     }
 }
 

@@ -32,7 +32,7 @@ impl Toolgate {
         args.extend(roles.iter().flat_map(|role| ["--role", role]));
         let browser = self.browser();
         let answer = browser.fill(self.output(&args).trim(), &[("password", PASSWORD)]).await;
-        assert_eq!(answer.location(), "/account");
+        assert_eq!(answer.location(), "/");
         browser
     }
 }

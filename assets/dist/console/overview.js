@@ -1,0 +1,1 @@
+import{i as e}from"./shared.js";import{t}from"./vendor-preact.js";function n(){return t(e,{title:`Overview`})}export{n as default};
