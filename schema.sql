@@ -1,4 +1,4 @@
--- The current schema of both database files. Times are microseconds since 1970, in UTC.
+-- The current schema of the three database files. Times are microseconds since 1970, in UTC.
 
 -- database: toolgate.db
 
@@ -277,6 +277,12 @@ CREATE TABLE approval_contents (
     PRIMARY KEY (approval_id, part)
 ) STRICT;
 
+-- The runs that have yet to hear that a request of theirs was decided.
+CREATE TABLE wake_ups (
+    id     INTEGER PRIMARY KEY,
+    run_id TEXT NOT NULL
+) STRICT;
+
 -- Notices that have yet to be delivered.
 CREATE TABLE outbox (
     id       TEXT PRIMARY KEY,
@@ -335,6 +341,39 @@ CREATE TABLE large_results (
     sealed BLOB NOT NULL,
     PRIMARY KEY (owner, handle)
 ) STRICT;
+
+-- database: runs.db
+
+-- Ids sort by time. Every index is partial, so that a run which ends at once costs little.
+CREATE TABLE runs (
+    id              TEXT PRIMARY KEY,
+    tenant          TEXT NOT NULL,
+    workflow_id     TEXT,             -- null for a turn of a chat
+    conversation_id TEXT,
+    user_id         TEXT NOT NULL,    -- a principal's id
+    parent_id       TEXT,
+    request_key     BLOB,             -- a digest of the user, the workflow and the caller's idempotency key
+    state           TEXT NOT NULL,
+    revision        INTEGER NOT NULL, -- one more with each change, so that no wake-up is lost
+    due_at          INTEGER,          -- 0 if it can go on now; null if it has ended or waits for someone
+    sealed          BLOB NOT NULL     -- the run, as the API shows it
+) STRICT, WITHOUT ROWID;
+
+CREATE UNIQUE INDEX runs_by_request ON runs (request_key) WHERE request_key IS NOT NULL;
+CREATE INDEX runs_by_due_time ON runs (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX runs_by_parent ON runs (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX runs_by_conversation ON runs (conversation_id) WHERE conversation_id IS NOT NULL;
+CREATE INDEX waiting_runs ON runs (tenant, user_id) WHERE state GLOB 'Waiting*';
+
+-- All that each run has done. Rows are only added: a run's first is what it was started with, and each later one
+-- replaces any before it that has the same key.
+CREATE TABLE journal (
+    id     INTEGER PRIMARY KEY,
+    run_id TEXT NOT NULL,
+    sealed BLOB NOT NULL
+) STRICT;
+
+CREATE INDEX journal_by_run ON journal (run_id);
 
 -- database: activities.db
 

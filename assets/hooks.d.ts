@@ -17,6 +17,8 @@ declare namespace Toolgate {
       claims: Record<string, unknown>;
     };
     tenant: string;
+    /** The agent through which a run makes the call, or else null. */
+    agent: string | null;
     request: {
       ip: string | null;
       country: string | null;

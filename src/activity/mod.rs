@@ -99,6 +99,13 @@ pub struct Facts {
     pub ip: Option<IpAddr>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub country: Option<String>,
+    /// The run that made the call, or that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
     /// The caller's roles at the time of a call.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub roles: BTreeSet<String>,
@@ -186,6 +193,9 @@ impl Activity {
                 user_id: None,
                 ip: None,
                 country: None,
+                run_id: None,
+                step: None,
+                agent: None,
                 roles: BTreeSet::new(),
                 target_id: None,
                 decisions: Vec::new(),

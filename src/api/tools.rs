@@ -54,6 +54,8 @@ struct ToolView {
     method: Option<String>,
     path: Option<String>,
     selection: Option<String>,
+    /// Whether a run may send a call again when it cannot tell what became of it.
+    safe_to_repeat: bool,
     /// What people have changed.
     edits: Edits,
     version: i64,
@@ -84,6 +86,7 @@ impl ToolView {
             } else {
                 None
             },
+            safe_to_repeat: tool.is_safe_to_repeat(),
             edits: (*tool.edits).clone(),
             version: tool.version,
             created_at: tool.created_at,

@@ -56,6 +56,8 @@ pub struct Facts<'a> {
     pub tenant: &'a str,
     pub client_id: Option<&'a str>,
     pub client_name: &'a str,
+    /// Empty unless a run makes the call.
+    pub agent: &'a str,
     pub tool: ToolFacts<'a>,
     pub ip: Option<IpAddr>,
     pub country: Option<&'a str>,
@@ -107,6 +109,7 @@ impl Facts<'_> {
             tenant: "default",
             client_id: Some(""),
             client_name: "",
+            agent: "",
             tool: ToolFacts::default(),
             ip: Some(Ipv4Addr::LOCALHOST.into()),
             country: Some(""),
@@ -122,8 +125,7 @@ impl VariableResolver for Facts<'_> {
         let text = |text: &'b str| CowVal::owned(CelString::from(text));
         Some(match variable {
             "now" => CowVal::owned(CelTimestamp::from(self.now.0.fixed_offset())),
-            // No call comes through an agent but a workflow's.
-            "agent" => text(""),
+            "agent" => text(self.agent),
             "user" | "user.name" => text(self.user_name),
             "user.id" => text(self.user_id),
             "user.roles" => CowVal::Borrowed(&**self.workspace.roles.get_or_init(|| names(self.roles))),

@@ -20,6 +20,7 @@ mod policies;
 mod record;
 mod relay;
 mod search;
+mod step_call;
 mod step_up;
 mod subject;
 
@@ -33,7 +34,8 @@ pub use self::permit::{Action, Permit};
 pub use self::pipeline::ToolCall;
 use self::policies::RateLimits;
 pub use self::policies::Replay;
-pub use self::step_up::{Challenge, StepUps};
+pub use self::step_call::StepCall;
+pub use self::step_up::{Challenge, LINK_LIFETIME as STEP_UP_LINK_LIFETIME, StepUps};
 use crate::activity::Activities;
 use crate::catalog::Catalog;
 use crate::sources::Sources;

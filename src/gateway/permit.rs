@@ -91,6 +91,10 @@ impl<'a> Permit<'a> {
         &self.action
     }
 
+    pub(super) fn is_safe_to_repeat(&self) -> bool {
+        self.offered.is_none_or(|offered| offered.tool.is_safe_to_repeat())
+    }
+
     pub(super) fn may_change_something(&self) -> bool {
         match &self.action {
             Action::Call { tool, .. } => !tool.definition.operation.is_safe(),

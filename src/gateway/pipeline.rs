@@ -8,7 +8,7 @@ use super::clearance::Clearance;
 use super::policies::Progress;
 use super::record::Record;
 use super::{Gateway, Permit, Shelf, masking, search, step_up};
-use crate::sources::{Code, Failure, Output, Peer};
+use crate::sources::{Code, Failure, Link, Output, Peer};
 
 #[derive(Clone, Copy)]
 pub struct ToolCall<'a> {
@@ -73,12 +73,24 @@ impl Gateway {
         peer: &Peer,
         record: &mut Record<'_>,
     ) -> Result<Output, Failure> {
-        let mut link = self.sources.link(&permit).await?;
+        let link = self.sources.link(&permit).await?;
+        self.forward_by(link, permit, peer, async || Ok(()), record).await
+    }
+
+    pub(super) async fn forward_by(
+        &self,
+        mut link: Link,
+        permit: Permit<'_>,
+        peer: &Peer,
+        before_sending: impl AsyncFnOnce() -> Result<(), Failure>,
+        record: &mut Record<'_>,
+    ) -> Result<Output, Failure> {
         link.masks = permit.masks().to_vec();
         // While the log is failing, this also keeps calls that change nothing from the upstream.
         if permit.may_change_something() || self.activities.is_failing() {
             record.write_ahead().await?;
         }
+        before_sending().await?;
         let started = Instant::now();
         let result = self.sources.forward(permit, &link, peer).await;
         record.set_upstream_time(started.elapsed());

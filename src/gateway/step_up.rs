@@ -25,7 +25,7 @@ const LINKS_REQUIRED: i32 = -32042;
 /// Well inside the minute after which clients give up.
 const CONFIRMATION_PATIENCE: Duration = Duration::from_secs(40);
 const MAX_REMEMBERED: usize = 10_000;
-const LINK_LIFETIME: Duration = Duration::from_secs(30 * 60);
+pub const LINK_LIFETIME: Duration = Duration::from_secs(30 * 60);
 
 pub struct StepUps {
     site_url: String,
@@ -89,6 +89,11 @@ impl StepUps {
     pub fn confirm(&self, owner: Owner, challenge: Challenge, at: Timestamp) {
         self.confirmed.insert((owner.clone(), challenge.acr), at);
         self.confirmations.send(owner).ok();
+    }
+
+    /// Everyone who confirms from now on.
+    pub fn confirmations(&self) -> broadcast::Receiver<Owner> {
+        self.confirmations.subscribe()
     }
 
     /// A client repeats its call as soon as the link is opened, so give the person time. Returns whether they confirmed.

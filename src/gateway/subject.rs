@@ -29,6 +29,7 @@ impl<'a> Subject<'a> {
             tenant: &principal.tenant,
             client_id: Some(principal.client_id.as_deref().unwrap_or_default()),
             client_name: caller.client_name.as_deref().unwrap_or_default(),
+            agent: principal.agent(),
             tool: tool_facts(self.resource, self.tool),
             ip: caller.ip,
             country: caller.country.as_deref(),

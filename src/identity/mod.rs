@@ -1,6 +1,7 @@
 //! Who is calling, and what they hold: tokens, outside issuers, roles and permissions.
 
 pub mod accounts;
+mod acting;
 pub mod admins;
 mod bearer;
 mod claims;
@@ -21,6 +22,7 @@ pub mod users;
 
 use std::sync::Arc;
 
+pub use self::acting::Acting;
 use self::bearer::Bearer;
 pub use self::bearer::{Audience, Presented};
 pub use self::directory::Directory;

@@ -35,6 +35,8 @@ pub struct Principal {
     pub outside_token: Option<Secret>,
     /// When their token ends, if it is good for the REST API. No token that it makes lasts longer.
     pub api_token_expires_at: Option<Timestamp>,
+    /// Set while a run acts for them.
+    pub acting: Option<super::Acting>,
 }
 
 /// What Toolgate's own roles give, and the scopes of an outside token.
@@ -106,6 +108,10 @@ impl Caller {
         let mut activity = Activity::new(kind, action, self.via, &principal.tenant, &principal.name);
         activity.client = principal.client_id.as_ref().or(self.client_name.as_ref()).cloned();
         activity.facts.user_id = Some(principal.id.clone());
+        if let Some(super::Acting { run_id, step, agent }) = principal.acting.clone() {
+            let facts = &mut activity.facts;
+            (facts.run_id, facts.step, facts.agent) = (Some(run_id), Some(step), Some(agent));
+        }
         activity.facts.ip = self.ip;
         activity.facts.country = self.country.clone();
         activity

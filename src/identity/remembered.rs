@@ -9,7 +9,7 @@ use super::{Directory, Principal, issuers};
 use crate::json::Object;
 
 /// Store it sealed.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Remembered {
     id: String,
     client_id: Option<String>,
@@ -27,6 +27,11 @@ impl Remembered {
             claims: principal.claims.clone(),
             outside_token: principal.outside_token.as_ref().map(|token| token.expose().to_owned()),
         }
+    }
+
+    /// How much of their scopes they had come with.
+    pub fn scope(&self) -> &Scope {
+        &self.client_scope
     }
 
     /// For when nothing more will be done for them.

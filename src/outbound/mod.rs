@@ -127,19 +127,27 @@ impl Outbound {
     }
 }
 
+/// Among a response's extensions if the request was carried out, and a 303 led to this response.
+#[derive(Clone)]
+pub struct SeeOther;
+
 /// Has `hop` send a request, and then each one that it is redirected to.
 pub async fn follow_redirects(
     mut request: Request,
     mut reach: Reach,
     mut hop: impl AsyncFnMut(&Request, Reach) -> Result<Response, SendError>,
 ) -> Result<Response, SendError> {
-    let mut response = hop(&request, reach).await?;
+    let (mut response, mut saw_other) = (hop(&request, reach).await?, false);
     for _ in 0..MAX_REDIRECTS {
         if !redirect::follow(&mut request, &mut reach, response.status(), response.headers()) {
             break;
         }
+        saw_other |= response.status() == http::StatusCode::SEE_OTHER;
         let next = hop(&request, reach).await;
         response = next.map_err(|error| SendError::Broken(format!("after a redirect: {error}")))?;
+        if saw_other {
+            response.extensions_mut().insert(SeeOther);
+        }
     }
     Ok(response)
 }

@@ -32,15 +32,29 @@ pub struct Failure {
     pub error: String,
     #[serde(flatten)]
     pub details: Box<Object>,
+    /// It is for whoever made the call, and is not kept.
+    #[serde(skip)]
+    pub fate: Fate,
+}
+
+/// What is known to have become of a call that failed after it was forwarded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Fate {
+    #[default]
+    Unknown,
+    /// It was not sent, or the upstream asked for it to be sent later.
+    Untaken,
+    /// The upstream itself has said that it failed.
+    Answered,
 }
 
 impl Failure {
     pub fn new(code: Code, error: impl Into<String>) -> Self {
-        Self { code, error: error.into(), details: Box::default() }
+        Self { code, error: error.into(), details: Box::default(), fate: Fate::Unknown }
     }
 
     pub fn invalid_arguments(error: impl Into<String>) -> Self {
-        Self::new(Code::InvalidArguments, error)
+        Self::new(Code::InvalidArguments, error).fated(Fate::Untaken)
     }
 
     pub fn upstream(error: impl Into<String>) -> Self {
@@ -50,6 +64,10 @@ impl Failure {
     pub fn with(mut self, field: &str, value: impl Into<Value>) -> Self {
         self.details.insert(field.to_owned(), value.into());
         self
+    }
+
+    pub fn fated(self, fate: Fate) -> Self {
+        Self { fate, ..self }
     }
 
     pub fn to_json(&self) -> String {

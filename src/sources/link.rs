@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use http::StatusCode;
+use http::{HeaderValue, StatusCode};
 use serde_json::Value;
 
-use super::Failure;
 use super::credentials::Credential;
+use super::{Failure, Fate};
 use crate::catalog::{Auth, Mask, Resource, Telltale};
 use crate::outbound::{self, Outbound, Request, Response, SendError};
 
@@ -24,11 +24,19 @@ pub struct Link {
     credential: Option<Arc<Credential>>,
     /// The masking rules for what comes back.
     pub masks: Vec<Arc<Mask>>,
+    /// Of a run's call that may change something.
+    pub(super) idempotency_key: Option<HeaderValue>,
 }
 
 impl Link {
     pub(super) fn new(outbound: Outbound, resource: Arc<Resource>, credential: Option<Credential>) -> Self {
-        Self { outbound, resource, credential: credential.map(Arc::new), masks: Vec::new() }
+        Self {
+            outbound,
+            resource,
+            credential: credential.map(Arc::new),
+            masks: Vec::new(),
+            idempotency_key: None,
+        }
     }
 
     /// The secrets that the resource is sent, which must not come back to a caller.
@@ -47,12 +55,21 @@ impl Link {
 
     /// Sends a request with the resource's credential, which replaces any header of the same name.
     pub(super) async fn send(&self, request: Request) -> Result<Response, Failure> {
-        let request = self.with_fixed_credentials(request);
+        let mut request = self.with_fixed_credentials(request);
+        if let Some(key) = &self.idempotency_key {
+            request.headers.entry("idempotency-key").or_insert_with(|| key.clone());
+        }
         let sent = match &self.credential {
             Some(credential) => credential.send(request).await?,
             None => self.outbound.send(request, self.resource.reach()).await,
         };
-        sent.map_err(|error| self.failure(error))
+        let response = sent.map_err(|error| self.failure(error))?;
+        // That is the status of another request, which must not be taken for leave to repeat this one.
+        let is_hearsay = response.extensions().get::<outbound::SeeOther>().is_some();
+        if self.idempotency_key.is_some() && is_hearsay && !response.status().is_success() {
+            return Err(self.failure(SendError::Broken(format!("it redirected to a {}", response.status()))));
+        }
+        Ok(response)
     }
 
     /// Downloads a document on the resource's own origin. It may be public, so where there is no token, or
@@ -111,6 +128,7 @@ impl Link {
 
     pub(super) fn failure(&self, error: SendError) -> Failure {
         let name = &self.resource.name;
+        let fate = if matches!(error, SendError::Unreachable(_)) { Fate::Untaken } else { Fate::Unknown };
         Failure::upstream(match error {
             SendError::Unreachable(cause) => format!("{name} cannot be reached: {cause}. Nothing was sent."),
             SendError::Broken(cause) => {
@@ -118,6 +136,7 @@ impl Link {
             }
             SendError::TooLarge(_) => format!("{name} answered, but {error}. Ask for less."),
         })
+        .fated(fate)
     }
 
     /// The failure for an answer whose status is not a success.
@@ -131,7 +150,13 @@ impl Link {
                 message += &format!(" The token's audience was {}.", self.resource.own_token_audience());
             }
         }
-        Failure::upstream(message).with("status", status.as_u16()).with("body", error_body(body))
+        let fate = match status.as_u16() {
+            408 | 429 | 503 => Fate::Untaken,
+            // A proxy says these when it has lost the server behind it. Those from 520 are Cloudflare's.
+            502 | 504 | 520.. => Fate::Unknown,
+            _ => Fate::Answered,
+        };
+        Failure::upstream(message).with("status", status.as_u16()).with("body", error_body(body)).fated(fate)
     }
 }
 

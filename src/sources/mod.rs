@@ -14,9 +14,9 @@ pub mod platform;
 
 use std::sync::Arc;
 
-use self::credentials::{Credential, Credentials, Delegation, Subject, TokenRequest};
+use self::credentials::{Credential, Credentials, Delegation, StepTokens, Subject, TokenRequest};
 pub use self::documents::{Documents, MAX_DESCRIPTION_BYTES, Upload};
-pub use self::failure::{Code, Failure};
+pub use self::failure::{Code, Failure, Fate};
 pub use self::link::{Link, MAX_REPLY_BYTES};
 pub use self::mcp::Peer;
 pub use self::output::Output;
@@ -34,6 +34,14 @@ pub struct Sources {
     credentials: Option<Arc<Credentials>>,
     pub mcp: mcp::Upstreams,
     pub platform: platform::Platform,
+}
+
+/// What a run's step adds to one of its calls.
+pub struct StepTerms<'a> {
+    pub tokens: &'a StepTokens,
+    /// Those of all the step's tools on the call's resource.
+    pub scopes: Vec<&'a str>,
+    pub idempotency_key: Option<&'a str>,
 }
 
 impl Sources {
@@ -66,11 +74,35 @@ impl Sources {
         let (resource, user) = (permit.resource(), &permit.caller().principal);
         let subject = match resource.auth() {
             Auth::None => None,
-            Auth::Exchange => Some(Subject::User(Delegation::to_client(user, permit.scopes()))),
+            Auth::Exchange => Some(Subject::User(Delegation::new(user, permit.scopes()))),
             Auth::ClientCredentials => Some(Subject::Toolgate),
             Auth::UserOauth => Some(Subject::Account(Some(Owner::of(user)))),
         };
-        let credential = self.credential(resource, subject);
+        self.ready_link(resource, self.credential(resource, subject)).await
+    }
+
+    /// The same for a call that a step makes, whose exchanged token is the step's own.
+    pub async fn step_link(&self, permit: &Permit<'_>, terms: StepTerms<'_>) -> Result<Link, Failure> {
+        let resource = permit.resource();
+        let mut link = match self.credentials.as_ref().filter(|_| resource.auth() == Auth::Exchange) {
+            Some(credentials) => {
+                let delegation = Delegation::new(&permit.caller().principal, terms.scopes.into_iter());
+                let request = terms.tokens.request(credentials, resource, delegation)?;
+                self.ready_link(resource, Some(Credential::new(credentials.clone(), request))).await?
+            }
+            None => self.link(permit).await?,
+        };
+        // An MCP server's link carries more than the call.
+        let key = terms.idempotency_key.filter(|_| resource.kind != Kind::Mcp);
+        link.idempotency_key = key.and_then(|key| key.parse().ok());
+        Ok(link)
+    }
+
+    async fn ready_link(
+        &self,
+        resource: &Arc<Resource>,
+        credential: Option<Credential>,
+    ) -> Result<Link, Failure> {
         if let Some(credential) = &credential {
             credential.prepare().await?;
         }

@@ -81,7 +81,8 @@ impl Platform {
             (status, body) if status.is_success() => Ok(Output::Text(body)),
             (status, body) => Err(Failure::upstream(format!("Toolgate answered {status}."))
                 .with("status", status.as_u16())
-                .with("body", error_body(&body))),
+                .with("body", error_body(&body))
+                .fated(super::Fate::Answered)),
         }
     }
 }

@@ -26,6 +26,13 @@ pub const ACTIVITIES: Schema = Schema {
     upgrades: &[],
 };
 
+/// [`super::Ledger`] syncs what must survive power loss.
+pub const RUNS: Schema = Schema {
+    file: "runs.db",
+    pragmas: "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY",
+    upgrades: &[],
+};
+
 pub struct Schema {
     pub(super) file: &'static str,
     pragmas: &'static str,

@@ -32,11 +32,14 @@ pub struct Edits {
     /// For a GraphQL tool, such as `{ id name }`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub selection: Option<String>,
+    /// Whether a run may send a call again when it cannot tell what became of it. By default only a read is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub safe_to_repeat: Option<bool>,
 }
 
 impl Edits {
     pub(super) fn apply(&self, mut definition: Definition) -> Result<Definition> {
-        let Self { name: _, description, input_schema, scope, method, path, selection } = self.clone();
+        let Self { description, input_schema, scope, method, path, selection, .. } = self.clone();
         let reshaped = input_schema.is_some() || method.is_some() || path.is_some();
         definition.description = description.unwrap_or(definition.description);
         definition.input_schema = input_schema.unwrap_or(definition.input_schema);

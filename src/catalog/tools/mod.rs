@@ -91,6 +91,10 @@ impl Tool {
         self.listings[usize::from(widens)].get_or_init(serialize)
     }
 
+    pub fn is_safe_to_repeat(&self) -> bool {
+        self.edits.safe_to_repeat.unwrap_or_else(|| self.definition.operation.is_safe())
+    }
+
     pub fn title(&self) -> Option<&str> {
         self.definition.extra.get("title")?.as_str()
     }

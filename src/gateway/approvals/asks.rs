@@ -140,8 +140,8 @@ impl Approvals {
     /// Takes what a run still waits for out of the inbox. If the run is retried, it asks anew.
     pub async fn withdraw_run(&self, run_id: String) -> Result<()> {
         self.change(move |desk| {
-            let pending = rows::pending_of_run(desk.db, &run_id)?;
-            pending.into_iter().try_for_each(|request| desk.cancel(request, "Its run has ended."))
+            let open = rows::open_of_run(desk.db, &run_id)?;
+            open.into_iter().try_for_each(|request| desk.cancel(request, "Its run has ended."))
         })
         .await
     }

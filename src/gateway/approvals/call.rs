@@ -21,7 +21,7 @@ const MAX_ARGUMENT_BYTES: usize = 1 << 20;
 pub type Answer = Result<Output, Failure>;
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct StoredCall {
+pub(in crate::gateway) struct StoredCall {
     pub caller: Remembered,
     pub via: Via,
     pub client_name: Option<String>,

@@ -23,6 +23,7 @@ impl Desk<'_> {
         }
         if request.reviews.iter().all(|review| review.open_step().is_none()) {
             request.enter(State::Approved);
+            self.wake_run(request)?;
             notifications::withdraw(self.db, &request.id)?;
         }
         for at in 0..request.reviews.len() {
@@ -46,6 +47,9 @@ impl Desk<'_> {
     }
 
     pub fn end(&self, request: &mut Request, state: State, answer: &Answer) -> Result<()> {
+        if request.state == State::Pending {
+            self.wake_run(request)?;
+        }
         request.enter(state);
         notifications::withdraw(self.db, &request.id)?;
         let mut call = rows::call(self.db, &request.id)?;

@@ -41,7 +41,7 @@ impl Gateway {
     }
 }
 
-fn draft(shelf: &Shelf, held: &Held<'_>) -> Result<(Request, StoredCall), Failure> {
+pub(super) fn draft(shelf: &Shelf, held: &Held<'_>) -> Result<(Request, StoredCall), Failure> {
     let subject = held.subject();
     call::check_size(subject.arguments)?;
     let tool = subject.tool.expect("only a tool call is held");
@@ -134,6 +134,14 @@ impl Approvals {
                 _ = changes.changed() => {}
             }
         }
+    }
+
+    /// For a run, which is woken when the request is decided.
+    pub(in crate::gateway) fn awaited(&self, id: &str) -> Failure {
+        let url = self.url_of(id);
+        Failure::new(Code::ApprovalPending, format!("This call waits for a person's approval, at {url}."))
+            .with("approval_id", id)
+            .with("url", url)
     }
 
     pub(super) fn pending(&self, request: &Request) -> Failure {

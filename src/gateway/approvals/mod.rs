@@ -24,6 +24,7 @@ mod request;
 mod review;
 mod rows;
 mod run;
+mod runs;
 mod tasks;
 mod view;
 
@@ -39,6 +40,7 @@ pub use self::edits::Edits;
 pub use self::inbox::{Approve, Reject, Respond};
 use self::repeats::Uncollected;
 pub use self::request::{RunRef, State};
+pub(super) use self::runs::Ruling;
 pub use self::tasks::Task;
 pub use self::view::Approval;
 use crate::catalog::Catalog;

@@ -69,7 +69,7 @@ pub struct RunRef {
 
 /// All but the arguments and the result, which are stored sealed beside it.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Request {
+pub(in crate::gateway) struct Request {
     pub id: String,
     pub kind: Kind,
     pub tenant: String,
@@ -82,11 +82,11 @@ pub(super) struct Request {
     pub run: Option<RunRef>,
     pub state: State,
     /// Every one of them must approve.
-    pub reviews: Vec<Review>,
+    pub(super) reviews: Vec<Review>,
     /// One more with each change of the arguments.
     pub revision: u32,
     pub edited_by: Option<String>,
-    pub rejection: Option<Rejection>,
+    pub(super) rejection: Option<Rejection>,
     /// The id and name of whoever confirmed or answered it.
     pub granted_by: Option<(String, String)>,
     pub created_at: Timestamp,
@@ -155,18 +155,18 @@ impl Request {
         self.state == State::Pending && self.deadline().is_none_or(|deadline| deadline > Timestamp::now())
     }
 
-    pub fn waits_for(&self, person: &Person) -> bool {
+    pub(super) fn waits_for(&self, person: &Person) -> bool {
         let is_their_turn = |review: &Review| review.turn_of(person, &self.requester_id).is_some();
         self.is_open() && (self.is_asked_of(person) || self.reviews.iter().any(is_their_turn))
     }
 
-    pub fn was_decided_by(&self, person: &Person) -> bool {
+    pub(super) fn was_decided_by(&self, person: &Person) -> bool {
         self.reviews.iter().any(|review| review.has_vote_of(person))
             || self.granted_by.as_ref().is_some_and(|(id, _)| person.is(id))
             || self.rejection.as_ref().is_some_and(|rejection| person.is(&rejection.person_id))
     }
 
-    pub fn concerns(&self, person: &Person) -> bool {
+    pub(super) fn concerns(&self, person: &Person) -> bool {
         let mut steps = self.reviews.iter().flat_map(|review| &review.flow.steps);
         person.is(&self.requester_id)
             || self.is_asked_of(person)

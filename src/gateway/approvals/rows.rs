@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::call::{Answer, StoredCall};
-use super::request::{Kind, Request, State};
+use super::request::{Request, State};
 use crate::error::{Error, Result};
 use crate::store::{Db, Json};
 use crate::time::Timestamp;
@@ -28,11 +28,11 @@ pub(super) fn by_digest(db: &Db<'_>, digest: &[u8]) -> Result<Option<Request>> {
 }
 
 pub(super) fn uncollected(db: &Db<'_>) -> Result<Vec<Request>> {
-    select(db, "digest IS NOT NULL AND kind = ?", [Kind::Call])
+    select(db, "digest IS NOT NULL AND run_id IS NULL", [])
 }
 
-pub(super) fn pending_of_run(db: &Db<'_>, run_id: &str) -> Result<Vec<Request>> {
-    select(db, "run_id = ? AND +state = ?", (run_id, State::Pending))
+pub(super) fn open_of_run(db: &Db<'_>, run_id: &str) -> Result<Vec<Request>> {
+    select(db, "run_id = ? AND +state IN (?, ?)", (run_id, State::Pending, State::Approved))
 }
 
 /// A batch of a tenant's requests in one state, newest first, that are older than the id `before`.
@@ -44,9 +44,9 @@ pub(super) fn older(db: &Db<'_>, tenant: &str, state: State, before: &str) -> Re
     )
 }
 
-/// A batch of the requests in one state.
+/// A batch of the requests in one state, but for those of runs.
 pub(super) fn in_state(db: &Db<'_>, state: State) -> Result<Vec<Request>> {
-    select(db, "state = ? ORDER BY id LIMIT ?", (state, MAX_BATCH))
+    select(db, "state = ? AND run_id IS NULL ORDER BY id LIMIT ?", (state, MAX_BATCH))
 }
 
 /// A batch of the requests whose time for something has come.
@@ -60,8 +60,8 @@ pub(super) fn next_due_at(db: &Db<'_>) -> Result<Option<Timestamp>> {
 
 pub(super) fn count_pending(db: &Db<'_>, tenant: &str, requester_id: &str) -> Result<u32> {
     let query =
-        "SELECT count(*) FROM approvals WHERE state = ? AND tenant = ? AND requester = ? AND kind = ?";
-    Ok(db.query_row(query, (State::Pending, tenant, requester_id, Kind::Call), |row| row.get(0))?)
+        "SELECT count(*) FROM approvals WHERE state = ? AND tenant = ? AND requester = ? AND run_id IS NULL";
+    Ok(db.query_row(query, (State::Pending, tenant, requester_id), |row| row.get(0))?)
 }
 
 pub(super) fn insert(db: &Db<'_>, request: &Request, digest: &[u8], call: &StoredCall) -> Result<()> {

@@ -152,7 +152,7 @@ impl Gateway {
 }
 
 /// The ids of the policies that asked for an approval, and still name the flow that gave it.
-fn approved_policies<'a>(shelf: &'a Shelf, request: &'a Request) -> impl Iterator<Item = String> {
+pub(super) fn approved_policies<'a>(shelf: &'a Shelf, request: &'a Request) -> impl Iterator<Item = String> {
     let snapshot = shelf.snapshot();
     let approved = snapshot.guards.policies.iter().filter(|policy| {
         let flow = snapshot.flow_of(policy);

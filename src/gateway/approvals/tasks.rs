@@ -57,6 +57,7 @@ impl Gateway {
         self.curate(shelf).await;
         let is_own = request.tenant == caller.tenant && request.requester_id == caller.id;
         if is_own
+            && request.run.is_none()
             && !request.is_past_collecting()
             && shelf.tools().any(|offered| offered.tool.id == request.tool_id)
         {

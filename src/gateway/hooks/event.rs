@@ -16,6 +16,8 @@ pub(super) struct Event<'a, T> {
     about: T,
     user: User<'a>,
     tenant: &'a str,
+    /// None unless a run makes the call.
+    agent: Option<&'a str>,
     request: Request<'a>,
 }
 
@@ -43,6 +45,7 @@ impl<'a, T> Event<'a, T> {
             about,
             user: User { id: &user.id, name: &user.name, roles: &user.roles, claims: &user.claims },
             tenant: &user.tenant,
+            agent: user.acting.as_ref().map(|acting| acting.agent.as_str()),
             request: Request {
                 ip: caller.ip,
                 country: caller.country.as_deref(),

@@ -22,7 +22,8 @@ use crate::scripts::{self, Network, Run, Sandbox, Script};
 use crate::store::entries::Stored;
 
 pub struct Hooks {
-    sandbox: Sandbox,
+    /// Script steps use it too.
+    pub sandbox: Sandbox,
 }
 
 impl Hooks {

@@ -165,6 +165,7 @@ impl Trial<'_> {
             tenant: &call.tenant,
             client_id: None,
             client_name: "",
+            agent: call.facts.agent.as_deref().unwrap_or_default(),
             tool: tool_facts(&offered.resource, Some(&offered.tool)),
             ip: call.facts.ip,
             country: call.facts.country.as_deref(),

@@ -39,7 +39,7 @@ impl Scope {
         self.intersect(other) == *other
     }
 
-    pub(super) fn intersect(&self, other: &Self) -> Self {
+    pub fn intersect(&self, other: &Self) -> Self {
         match (self, other) {
             (Self::Only(own), Self::Only(others)) => Self::Only(own & others),
             (Self::All, narrower) | (narrower, Self::All) => narrower.clone(),

@@ -34,13 +34,13 @@ impl Credentials {
     }
 
     pub(super) async fn exchange(&self, resource: &Resource, delegation: &Delegation) -> Result<Token> {
-        let Delegation { user, actor, scope, proof_key } = delegation;
-        let key = dpop::key_for(resource, proof_key.clone())?;
+        let Delegation { user, actor, scope, step } = delegation;
+        let key = dpop::key_for(resource, step.as_ref().and_then(|step| step.proof_key.clone()))?;
         let claims = json!({
             "sub": user.id,
             "preferred_username": user.name,
             "tenant": user.tenant,
-            "client_id": actor,
+            "client_id": user.client_id.as_deref().unwrap_or(OWN_CLIENT),
             "act": { "sub": actor },
         });
         if resource.takes_own_tokens() {

@@ -12,6 +12,7 @@ mod endpoint;
 mod exchange;
 mod registration;
 mod request;
+mod step;
 mod token;
 mod turns;
 
@@ -24,6 +25,7 @@ pub use self::connections::Connection;
 pub(super) use self::credential::Credential;
 use self::request::CacheKey;
 pub(super) use self::request::{Delegation, Subject, TokenRequest};
+pub use self::step::StepTokens;
 use self::token::Token;
 use self::turns::Turns;
 use super::Failure;

@@ -34,21 +34,28 @@ pub struct Delegation {
     pub(super) actor: String,
     /// Sorted, and separated by spaces.
     pub(super) scope: String,
-    /// The key to bind a DPoP token to. Without one, the token gets a key of its own.
-    pub(super) proof_key: Option<Arc<KeyPair>>,
+    /// None for a token that all such calls share, and that gets a DPoP key of its own.
+    pub(super) step: Option<StepHolder>,
+}
+
+#[derive(Clone)]
+pub(super) struct StepHolder {
+    pub id: String,
+    pub proof_key: Option<Arc<KeyPair>>,
 }
 
 impl Delegation {
-    /// The user's client acts. Of `wanted` it gets what the principal holds, which is what both of them do.
-    pub fn to_client<'a>(user: &Arc<Principal>, wanted: impl Iterator<Item = &'a str>) -> Self {
+    /// The user's agent or client acts. Of `wanted` it gets what the principal holds, which is what all of them do.
+    pub fn new<'a>(user: &Arc<Principal>, wanted: impl Iterator<Item = &'a str>) -> Self {
         let mut scopes: Vec<&str> = wanted.filter(|scope| user.has_scope(scope)).collect();
         scopes.sort_unstable();
         scopes.dedup();
+        let actor = user.acting.as_ref().map(|acting| &acting.agent).or(user.client_id.as_ref());
         Self {
             user: user.clone(),
-            actor: user.client_id.as_deref().unwrap_or(OWN_CLIENT).to_owned(),
+            actor: actor.map_or(OWN_CLIENT, String::as_str).to_owned(),
             scope: scopes.join(" "),
-            proof_key: None,
+            step: None,
         }
     }
 }
@@ -70,9 +77,9 @@ impl TokenRequest {
         let holder = match &subject {
             Subject::Toolgate | Subject::Account(None) => joined([&resource.id]),
             Subject::Account(Some(owner)) => account_holder(&resource, owner),
-            Subject::User(Delegation { user, actor, scope, proof_key }) => {
-                let key = proof_key.as_ref().map_or("", |key| &key.thumbprint);
-                joined([&resource.id, "user", &user.tenant, &user.id, &user.name, actor, scope, key])
+            Subject::User(Delegation { user, actor, scope, step }) => {
+                let step = step.as_ref().map_or("", |step| &step.id);
+                joined([&resource.id, "user", &user.tenant, &user.id, &user.name, actor, scope, step])
             }
         };
         Self { key: CacheKey { holder, version: resource.version }, resource, subject }

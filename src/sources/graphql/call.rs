@@ -13,7 +13,7 @@ use crate::catalog::operation::graphql::{Target, Variable};
 use crate::json::Object;
 use crate::outbound::Request;
 use crate::sources::link::error_body;
-use crate::sources::{Failure, Link, Output};
+use crate::sources::{Failure, Fate, Link, Output};
 
 const MAX_REPORTED_ERRORS: usize = 20;
 const MAX_MESSAGE_BYTES: usize = 2000;
@@ -103,9 +103,11 @@ pub(super) async fn execute(link: &Link, query: &str, variables: &Given<'_>) -> 
         ))
         .with("body", error_body(&body)),
         (_, None) => link.refusal(status, &body),
-        (_, Some(errors)) if status.is_success() => {
-            with_errors(Failure::upstream(format!("{name} reported an error.")), &errors, data)
-        }
+        (_, Some(errors)) if status.is_success() => with_errors(
+            Failure::upstream(format!("{name} reported an error.")).fated(Fate::Answered),
+            &errors,
+            data,
+        ),
         (_, Some(errors)) => with_errors(link.refusal(status, &body), &errors, data),
     };
     Err(failure)

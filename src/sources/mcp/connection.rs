@@ -57,6 +57,7 @@ pub fn rpc_failure(link: &Link, error: &str) -> Failure {
     let message = error["message"].as_str().unwrap_or("It gave no reason.");
     Failure::upstream(format!("{} answered with an error: {message:.1000}", link.resource.name))
         .with("body", error)
+        .fated(crate::sources::Fate::Answered)
 }
 
 impl Connection {

@@ -1,0 +1,34 @@
+//! A user in whose name a run acts.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Principal;
+use super::oauth::Scope;
+
+/// The step that acts, and the agent through which it does.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Acting {
+    pub run_id: String,
+    /// With the index of its item, if it has one: `pay[2]`.
+    pub step: String,
+    pub agent: String,
+}
+
+impl Principal {
+    /// This user with only those of their scopes that are within each of `limits`.
+    pub fn acting_as(mut self: Arc<Self>, acting: Acting, limits: [&Scope; 2]) -> Arc<Self> {
+        let principal = Arc::make_mut(&mut self);
+        principal.client_scope = principal.client_scope.intersect(limits[0]).intersect(limits[1]);
+        principal.acting = Some(acting);
+        self
+    }
+
+    /// Empty unless a run acts for them.
+    pub fn agent(&self) -> &str {
+        self.acting.as_ref().map_or("", |acting| &acting.agent)
+    }
+}
