@@ -344,11 +344,11 @@ CREATE TABLE large_results (
 
 -- database: runs.db
 
--- Ids sort by time. Every index is partial, so that a run which ends at once costs little.
+-- Ids sort by time. The other indexes are partial, so that a run which ends at once costs little.
 CREATE TABLE runs (
     id              TEXT PRIMARY KEY,
     tenant          TEXT NOT NULL,
-    workflow_id     TEXT,             -- null for a turn of a chat
+    workflow_id     TEXT NOT NULL,
     conversation_id TEXT,
     user_id         TEXT NOT NULL,    -- a principal's id
     parent_id       TEXT,
@@ -356,8 +356,9 @@ CREATE TABLE runs (
     state           TEXT NOT NULL,
     revision        INTEGER NOT NULL, -- one more with each change, so that no wake-up is lost
     due_at          INTEGER,          -- 0 if it can go on now; null if it has ended or waits for someone
-    sealed          BLOB NOT NULL     -- the run, as the API shows it
-) STRICT, WITHOUT ROWID;
+    ended_at        INTEGER,
+    sealed          BLOB NOT NULL     -- the whole run, which the other columns repeat parts of
+) STRICT;
 
 CREATE UNIQUE INDEX runs_by_request ON runs (request_key) WHERE request_key IS NOT NULL;
 CREATE INDEX runs_by_due_time ON runs (due_at) WHERE due_at IS NOT NULL;
@@ -370,6 +371,7 @@ CREATE INDEX waiting_runs ON runs (tenant, user_id) WHERE state GLOB 'Waiting*';
 CREATE TABLE journal (
     id     INTEGER PRIMARY KEY,
     run_id TEXT NOT NULL,
+    key    TEXT NOT NULL,
     sealed BLOB NOT NULL
 ) STRICT;
 

@@ -26,6 +26,7 @@ use crate::web::Site;
 use crate::workflows::definition::Definitions;
 use crate::workflows::models::Models;
 use crate::workflows::results::Results;
+use crate::workflows::runs::{Runs, Services};
 
 pub struct App {
     pub site: Site,
@@ -42,7 +43,8 @@ pub struct App {
     pub credentials: Arc<Credentials>,
     pub sources: Arc<Sources>,
     pub importer: Importer,
-    pub gateway: Gateway,
+    pub gateway: Arc<Gateway>,
+    pub runs: Runs,
     pub mcp_clients: Clients,
     /// Cancelled when the server starts to stop, so that open streams can end.
     pub stopping: CancellationToken,
@@ -65,21 +67,28 @@ impl App {
         let stopping = CancellationToken::new();
         let approvals =
             Approvals::new(catalog.clone(), identity.directory.clone(), outbox, site.url(), stopping.clone());
+        let gateway = Arc::new(Gateway::new(
+            catalog.clone(),
+            sources.clone(),
+            activities.clone(),
+            approvals,
+            Hooks::new(outbound.clone()),
+            site.url(),
+        ));
+        let services = Services {
+            gateway: gateway.clone(),
+            directory: identity.directory.clone(),
+            definitions: definitions.clone(),
+        };
         Ok(Arc::new(Self {
             oauth: AuthorizationServer::new(site.url(), &settings.oauth, &identity, &activities),
             accounts: Accounts::new(identity.directory.clone(), activities.clone()),
-            federation: Federation::new(identity.directory.clone(), outbound.clone()),
+            federation: Federation::new(identity.directory.clone(), outbound),
             identity,
             credentials,
             importer: Importer::new(catalog.clone(), sources.clone(), activities.clone()),
-            gateway: Gateway::new(
-                catalog.clone(),
-                sources.clone(),
-                activities.clone(),
-                approvals,
-                Hooks::new(outbound),
-                site.url(),
-            ),
+            gateway,
+            runs: Runs::open(services, settings.runs, stopping.clone())?,
             mcp_clients: Clients::new(store.sealer()),
             store,
             catalog,

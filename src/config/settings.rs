@@ -14,6 +14,7 @@ use super::source::{ConfigError, Table};
 use crate::activity::ActivitySettings;
 use crate::identity::oauth::OAuthSettings;
 use crate::notifications::Smtp;
+use crate::workflows::runs::RunSettings;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -41,6 +42,7 @@ pub struct Settings {
     pub smtp: Option<Smtp>,
     pub activities: ActivitySettings,
     pub oauth: OAuthSettings,
+    pub runs: RunSettings,
 }
 
 impl Default for Settings {
@@ -59,6 +61,7 @@ impl Default for Settings {
             smtp: None,
             activities: ActivitySettings::default(),
             oauth: OAuthSettings::default(),
+            runs: RunSettings::default(),
         }
     }
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use futures_util::FutureExt;
-use futures_util::future::join;
+use futures_util::future::join3;
 
 use self::signals::{Signal, Signals};
 pub use self::trial::Trial;
@@ -58,6 +58,7 @@ impl Server {
         let (app, api) = assemble(&dir, &settings, listener.local_addr()?)?;
         apply(&app, config).await?;
         app.gateway.resume_approvals().await?;
+        app.runs.recover().await?;
         Ok(Self { app, api, dir, settings, listener, signals, _lock })
     }
 
@@ -93,10 +94,11 @@ impl Server {
             app.stopping.cancel();
             std::future::pending().await
         };
-        // Both finish what they have started.
-        let serve = join(http.inspect(|_| app.stopping.cancel()), app.gateway.run_approved_calls());
+        // These finish what they have started.
+        let runs = app.runs.serve(settings.workers.map(Into::into), imported.wait());
+        let serve = join3(http.inspect(|_| app.stopping.cancel()), app.gateway.run_approved_calls(), runs);
         let served = tokio::select! {
-            (served, ()) = serve => served.map_err(anyhow::Error::from),
+            (served, ..) = serve => served.map_err(anyhow::Error::from),
             () = app.gateway.time_approvals() => Ok(()),
             () = app.gateway.approvals.outbox.run() => Ok(()),
             () = follow_signals => Ok(()),

@@ -5,3 +5,4 @@ pub mod models;
 pub mod results;
 pub mod skills;
 pub mod usage;
+pub mod runs;

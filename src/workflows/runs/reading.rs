@@ -1,0 +1,96 @@
+//! Reading runs.
+
+use std::collections::HashMap;
+
+use rusqlite::ToSql;
+
+use super::entry::Origin;
+use super::{Entry, Run, Runs, State, rows};
+use crate::error::Result;
+use crate::workflows::definition::Data;
+
+#[derive(Clone, Default)]
+pub struct Filter {
+    pub tenant: Option<String>,
+    pub user_id: Option<String>,
+    pub workflow_id: Option<String>,
+    pub parent_id: Option<String>,
+    pub state: Option<State>,
+    /// Without it, the turns of chats are left out.
+    pub conversation_id: Option<String>,
+}
+
+impl Runs {
+    /// With its output, if it has completed.
+    pub async fn get(&self, id: &str) -> Result<Run> {
+        let id = id.to_owned();
+        self.0
+            .ledger
+            .read(move |db| {
+                let rows::Row { mut run, output_key, .. } = rows::get(db, &id)?;
+                if let Some(key) = output_key {
+                    run.output = Some(rows::line::<Entry>(db, &id, &key)?.output.unwrap_or_default());
+                }
+                Ok(run)
+            })
+            .await
+    }
+
+    /// Up to `limit` runs, newest first, that are older than the id `before`.
+    pub async fn list(&self, filter: Filter, before: Option<String>, limit: usize) -> Result<Vec<Run>> {
+        self.0
+            .ledger
+            .read(move |db| {
+                let state = filter.state.map(|state| state.to_string());
+                let terms = [
+                    ("tenant = ?", &filter.tenant),
+                    ("user_id = ?", &filter.user_id),
+                    ("workflow_id = ?", &filter.workflow_id),
+                    ("parent_id = ?", &filter.parent_id),
+                    ("conversation_id = ?", &filter.conversation_id),
+                    ("state = ?", &state),
+                    ("id < ?", &before),
+                ];
+                let given =
+                    terms.iter().filter_map(|(term, value)| Some((*term, value.as_ref()? as &dyn ToSql)));
+                let (mut terms, mut values): (Vec<_>, Vec<_>) = given.unzip();
+                terms.extend(filter.conversation_id.is_none().then_some("conversation_id IS NULL"));
+                // These say nothing new, but let SQLite use a partial index.
+                terms.extend(match filter.state {
+                    Some(state) if state.is_waiting() => Some("state GLOB 'Waiting*'"),
+                    Some(State::Queued) => Some("due_at = 0"),
+                    _ => None,
+                });
+                let limit = i64::try_from(limit).unwrap_or(i64::MAX);
+                values.push(&limit);
+                let condition = format!("{} ORDER BY id DESC LIMIT ?", terms.join(" AND "));
+                Ok(rows::select(db, &condition, &*values)?.into_iter().map(|row| row.run).collect())
+            })
+            .await
+    }
+
+    pub async fn input(&self, id: &str) -> Result<Data> {
+        let id = id.to_owned();
+        self.0.ledger.read(move |db| Ok(rows::line::<Origin>(db, &id, Origin::KEY)?.input)).await
+    }
+
+    /// Every attempt at each step, call and effect, in the order in which they started.
+    pub async fn timeline(&self, id: &str) -> Result<Vec<Entry>> {
+        let (run_id, live) = (id.to_owned(), self.0.queue.live(id));
+        let written = self.0.ledger.read(move |db| rows::entries(db, &run_id)).await?;
+        let shown: Vec<_> =
+            live.map(|live| live.shown.lock().values().cloned().collect()).unwrap_or_default();
+        let all = written.into_iter().chain(shown.iter().map(|entry| Entry::clone(entry)));
+        let latest: HashMap<_, _> = all.map(|entry| (entry.identity(), entry)).collect();
+        let mut timeline: Vec<Entry> = latest.into_values().collect();
+        timeline.sort_by(|a, b| (a.started_at, &a.key).cmp(&(b.started_at, &b.key)));
+        let done = timeline.iter().filter(|entry| entry.has_output());
+        let results: HashMap<_, _> = done.map(|entry| (entry.key.clone(), entry.output.clone())).collect();
+        for entry in &mut timeline {
+            if let Some(result) = entry.output_of.as_ref().and_then(|call| results.get(call)) {
+                entry.output.clone_from(result);
+            }
+        }
+        Ok(timeline)
+    }
+}

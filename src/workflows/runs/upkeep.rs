@@ -1,0 +1,79 @@
+//! Forgetting runs, and what a restored backup needs.
+
+use std::time::Duration;
+
+use super::{Runs, State, rows};
+use crate::error::Result;
+use crate::store::{Db, Ledger, Store};
+use crate::time::Timestamp;
+
+const MAX_BATCH: u32 = 200;
+/// However full the database is, a run's caller has this long to read its output.
+const LEAST_KEPT: Duration = Duration::from_secs(5 * 60);
+
+impl Runs {
+    /// Deletes one batch of the runs that ended before `ended_before`, or of any ended ones while runs hold more than
+    /// `max_bytes`, oldest first. Returns their ids. A turn of a chat stays as long as its conversation, and a child as
+    /// long as its parent may ask for it again.
+    pub async fn prune(&self, ended_before: Timestamp, max_bytes: u64) -> Result<Vec<String>> {
+        let choose = move |db: &Db<'_>| {
+            let used = "SELECT (page_count - freelist_count) * page_size
+                        FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+            let is_full = db.query_row(used, [], |row| row.get::<_, i64>(0))?.unsigned_abs() > max_bytes;
+            let before = if is_full {
+                Timestamp(Timestamp::now().0 - LEAST_KEPT).max(ended_before)
+            } else {
+                ended_before
+            };
+            let old = "id < ? AND ended_at < ? AND conversation_id IS NULL AND NOT EXISTS (
+                           SELECT 1 FROM runs AS parent WHERE parent.id = runs.parent_id AND parent.state != 'Completed'
+                       ) ORDER BY id LIMIT ?";
+            rows::select(db, old, (rows::id_at(before), before, MAX_BATCH))
+        };
+        let chosen = self.0.ledger.read(choose).await?;
+        let delete = move |db: &Db<'_>| {
+            let mut deleted = Vec::new();
+            for id in chosen.into_iter().map(|row| row.run.id) {
+                // It may have been retried meanwhile.
+                if rows::find(db, &id)?.is_some_and(|row| row.run.state.has_ended()) {
+                    rows::delete(db, &id)?;
+                    deleted.push(id);
+                }
+            }
+            Ok(deleted)
+        };
+        self.0.ledger.write(delete).await
+    }
+
+    /// Cancels and deletes the turns of a chat.
+    pub async fn forget_conversation(&self, conversation_id: &str) -> Result<()> {
+        let conversation_id = conversation_id.to_owned();
+        self.change(move |changes| {
+            for turn in rows::select(changes.db, "conversation_id = ?", [conversation_id])? {
+                let id = turn.run.id.clone();
+                changes.cancel(turn)?;
+                rows::delete(changes.db, &id)?;
+            }
+            Ok(())
+        })
+        .await
+    }
+}
+
+/// For a database that was restored from a backup: its runs may have gone on since, so none may go on by itself.
+/// Returns how many there were.
+pub async fn fail_unfinished(store: &Store) -> Result<usize> {
+    const REASON: &str = "This run was restored from a backup, and may have gone on after that was taken. A retry \
+                          sends again whatever it sent since, so look at what it did first.";
+    let ledger = Ledger::open(store)?;
+    let fail = ledger.write(|db| {
+        let mut unfinished = rows::select(db, "ended_at IS NULL", [])?;
+        for row in &mut unfinished {
+            row.end(State::Failed, Some(REASON.into()));
+            rows::save(db, row)?;
+        }
+        Ok(unfinished.len())
+    });
+    let count = fail.await?;
+    ledger.sync().await.map(|()| count)
+}
