@@ -3,6 +3,6 @@
 pub mod definition;
 pub mod models;
 pub mod results;
+pub mod runs;
 pub mod skills;
 pub mod usage;
-pub mod runs;

@@ -6,6 +6,7 @@ use super::{Runs, State, rows};
 use crate::error::Result;
 use crate::store::{Db, Ledger, Store};
 use crate::time::Timestamp;
+use crate::workflows::results;
 
 const MAX_BATCH: u32 = 200;
 /// However full the database is, a run's caller has this long to read its output.
@@ -13,9 +14,9 @@ const LEAST_KEPT: Duration = Duration::from_secs(5 * 60);
 
 impl Runs {
     /// Deletes one batch of the runs that ended before `ended_before`, or of any ended ones while runs hold more than
-    /// `max_bytes`, oldest first. Returns their ids. A turn of a chat stays as long as its conversation, and a child as
+    /// `max_bytes`, oldest first. Returns how many. A turn of a chat stays as long as its conversation, and a child as
     /// long as its parent may ask for it again.
-    pub async fn prune(&self, ended_before: Timestamp, max_bytes: u64) -> Result<Vec<String>> {
+    pub async fn prune(&self, ended_before: Timestamp, max_bytes: u64) -> Result<usize> {
         let choose = move |db: &Db<'_>| {
             let used = "SELECT (page_count - freelist_count) * page_size
                         FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
@@ -30,17 +31,22 @@ impl Runs {
                        ) ORDER BY id LIMIT ?";
             rows::select(db, old, (rows::id_at(before), before, MAX_BATCH))
         };
-        let chosen = self.0.ledger.read(choose).await?;
+        let ids: Vec<String> = self.0.ledger.read(choose).await?.into_iter().map(|row| row.run.id).collect();
+        if ids.is_empty() {
+            return Ok(0);
+        }
+        // First, so that a crash leaves none that has no owner.
+        let owners = ids.clone();
+        let forget = move |db: &Db<'_>| owners.iter().try_for_each(|id| results::forget(db, id));
+        self.0.services.definitions.store().write(forget).await?;
         let delete = move |db: &Db<'_>| {
-            let mut deleted = Vec::new();
-            for id in chosen.into_iter().map(|row| row.run.id) {
+            for id in &ids {
                 // It may have been retried meanwhile.
-                if rows::find(db, &id)?.is_some_and(|row| row.run.state.has_ended()) {
-                    rows::delete(db, &id)?;
-                    deleted.push(id);
+                if rows::find(db, id)?.is_some_and(|row| row.run.state.has_ended()) {
+                    rows::delete(db, id)?;
                 }
             }
-            Ok(deleted)
+            Ok(ids.len())
         };
         self.0.ledger.write(delete).await
     }
