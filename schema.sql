@@ -79,6 +79,15 @@ CREATE TABLE workflow_versions (
     PRIMARY KEY (workflow_id, number)
 ) STRICT;
 
+-- Whom each schedule was made to run as, and the last of its times that has been dealt with.
+CREATE TABLE schedule_states (
+    schedule_id TEXT PRIMARY KEY REFERENCES entries (id),
+    user_id     TEXT, -- so that it does not pass to a later user of the same name
+    due_at      INTEGER,
+    run_id      TEXT,
+    problem     TEXT  -- why no run started
+) STRICT;
+
 -- The keys that tokens are signed with. One signs; the others only verify, until they expire.
 CREATE TABLE signing_keys (
     id         TEXT PRIMARY KEY, -- the public key's thumbprint

@@ -24,6 +24,7 @@ use crate::sources::import::Importer;
 use crate::store::{Cached, DataDir, Store};
 use crate::web::Site;
 use crate::workflows::definition::Definitions;
+use crate::workflows::definition::check::Surroundings;
 use crate::workflows::models::Models;
 use crate::workflows::results::Results;
 use crate::workflows::runs::{Runs, Services};
@@ -100,5 +101,11 @@ impl App {
             site,
             stopping,
         }))
+    }
+
+    /// What a workflow of `tenant` is checked against now.
+    pub async fn surroundings(&self, tenant: &str) -> Result<Surroundings> {
+        let (catalog, definitions) = (self.catalog.current().await?, self.definitions.current().await?);
+        Ok(Surroundings { tenant: tenant.to_owned(), catalog, definitions })
     }
 }

@@ -23,6 +23,7 @@ mod streaming;
 mod tools;
 mod usage;
 mod users;
+mod workflows;
 
 use std::sync::{Arc, Weak};
 
@@ -67,6 +68,7 @@ impl Api {
             hooks::routes(),
             models::routes(),
             usage::routes(),
+            workflows::routes(),
             activities::routes(),
             account::routes(),
             users::routes(),

@@ -9,7 +9,8 @@ use futures_util::future::join_all;
 use super::storage::Storage;
 use crate::catalog::{Resource, Unmatched};
 use crate::config::Config;
-use crate::server::Trial;
+use crate::error::Severity;
+use crate::server::{Trial, workflow_mistakes};
 
 #[derive(clap::Args)]
 pub(super) struct Check {
@@ -52,6 +53,8 @@ impl Check {
             "{} has patterns that match nothing; `toolgate inspect` shows a description's names",
             path.display()
         );
+        let is_usable = report_workflows(&trial, &unreachable).await?;
+        ensure!(is_usable, "{} has workflows or schedules that cannot run", path.display());
         println!(
             "{} is valid: {} resources, {} tools.",
             path.display(),
@@ -60,6 +63,20 @@ impl Check {
         );
         Ok(())
     }
+}
+
+/// Returns whether there is no error.
+async fn report_workflows(trial: &Trial, unreachable: &[Arc<Resource>]) -> anyhow::Result<bool> {
+    let mut is_usable = true;
+    for mistake in workflow_mistakes(&trial.app).await? {
+        let may_exist =
+            |tool: &String| unreachable.iter().any(|resource| tool.starts_with(&resource.prefix()));
+        let is_error =
+            mistake.severity == Severity::Error && !mistake.missing_tool.as_ref().is_some_and(may_exist);
+        eprintln!("{}: {}", if is_error { "error" } else { "warning" }, mistake.message);
+        is_usable &= !is_error;
+    }
+    Ok(is_usable)
 }
 
 /// Returns the resources that could not be read. That is no fault of the config's.

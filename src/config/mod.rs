@@ -19,6 +19,7 @@ use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::identity::{Identity, federation};
 use crate::store::{Db, tenants};
+use crate::workflows::definition;
 
 /// Looks up a `${NAME}`.
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -58,6 +59,7 @@ impl Config {
         let apply = move |db: &Db<'_>| {
             let changed = declarations.apply(db)?;
             federation::withdraw_unmapped_roles(db)?;
+            definition::check_tool_names(db)?;
             Ok(changed)
         };
         let changed = catalog.change(apply).await?;

@@ -111,14 +111,27 @@ impl<'a> Table<'a> {
         self.source.error(self.offset(key), message)
     }
 
-    /// Puts an entry's own complaint at the line of the field that it names.
+    /// Puts an entry's own complaint at the line of the field that it names, such as `steps[1].forEach`.
     pub fn locate(&self, error: Error) -> ConfigError {
-        let key = if let Error::Invalid { field: Some(field), .. } = &error {
-            field.to_snake_case()
-        } else {
-            String::new()
+        let Error::Invalid { field: Some(field), .. } = &error else {
+            return self.error_at("", error.to_string());
         };
-        self.error_at(&key, if key.is_empty() { error.to_string() } else { format!("`{key}`: {error}") })
+        let mut keys = field.split(['.', '[', ']']).filter(|key| !key.is_empty());
+        let mut name = keys.next().unwrap_or_default().to_snake_case();
+        let (mut offset, mut value) = (self.offset(&name), self.table.get_ref().get(&*name));
+        for key in keys {
+            let inside = value.map(Spanned::get_ref);
+            value = match key.parse::<usize>() {
+                Ok(index) => inside.and_then(|list| list.get(index)),
+                Err(_) => {
+                    let as_written = inside.and_then(|table| table.get(key));
+                    name = if as_written.is_some() { key.to_owned() } else { key.to_snake_case() };
+                    inside.and_then(|table| table.get(&*name))
+                }
+            };
+            offset = value.map_or(offset, |value| value.span().start);
+        }
+        self.source.error(offset, format!("`{name}`: {error}"))
     }
 
     fn offset(&self, key: &str) -> usize {

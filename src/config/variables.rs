@@ -12,20 +12,20 @@ pub(super) fn expand_table(
     variables: Variables<'_>,
 ) -> Result<(), ConfigError> {
     table.iter_mut().try_for_each(|(key, value)| match value.get_mut() {
-        DeValue::Array(hooks) if key.get_ref() == "hooks" => {
-            hooks.iter_mut().try_for_each(|hook| expand_hook(source, hook, variables))
+        DeValue::Array(entries) if ["hooks", "steps"].contains(&&**key.get_ref()) => {
+            entries.iter_mut().try_for_each(|entry| expand_around_script(source, entry, variables))
         }
         _ => expand_value(source, value, variables),
     })
 }
 
 /// In a script, `${...}` is JavaScript's own.
-fn expand_hook(
+fn expand_around_script(
     source: &Source<'_>,
-    hook: &mut Spanned<DeValue<'_>>,
+    entry: &mut Spanned<DeValue<'_>>,
     variables: Variables<'_>,
 ) -> Result<(), ConfigError> {
-    let DeValue::Table(fields) = hook.get_mut() else { return expand_value(source, hook, variables) };
+    let DeValue::Table(fields) = entry.get_mut() else { return expand_value(source, entry, variables) };
     let mut settings = fields.iter_mut().filter(|(key, _)| key.get_ref() != "script");
     settings.try_for_each(|(_, value)| expand_value(source, value, variables))
 }
@@ -44,18 +44,25 @@ fn expand_value(
             items.iter_mut().try_for_each(|item| expand_value(source, item, variables))?
         }
         DeValue::Table(table) => expand_table(source, table, variables)?,
+        // JSON has no dates, so one among a tool's arguments is its text.
+        DeValue::Datetime(date) => *value.get_mut() = DeValue::String(date.to_string().into()),
         _ => {}
     }
     Ok(())
 }
 
-/// `$${` stands for a plain `${`.
+/// `$${` stands for a plain `${`, and `${{` is a dollar sign before a workflow's placeholder.
 fn expand(mut text: &str, variables: Variables<'_>) -> Result<String, String> {
     let mut expanded = String::new();
     while let Some((before, after)) = text.split_once("${") {
         expanded += before;
         if before.ends_with('$') {
             expanded.push('{');
+            text = after;
+            continue;
+        }
+        if after.starts_with('{') {
+            expanded += "${";
             text = after;
             continue;
         }

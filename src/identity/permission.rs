@@ -26,6 +26,7 @@ text_enum! {
         ManageModels = "toolgate:manage-models",
         ViewUsage = "toolgate:view-usage",
         ManageWorkflows = "toolgate:manage-workflows",
+        ManageAgents = "toolgate:manage-agents",
         ExposeWorkflows = "toolgate:expose-workflows",
         RunWorkflowInstance = "toolgate:run-workflow-instance",
         ViewWorkflowInstance = "toolgate:view-workflow-instance",

@@ -24,7 +24,7 @@ pub(super) fn built_in(role: &str) -> Option<Vec<Permission>> {
         "operator" => (Some("member"), &[RunWorkflowInstance, ViewWorkflowInstance]),
         "workflow-author" => (Some("operator"), &[ViewCatalog, ManageWorkflows]),
         "workflow-admin" => {
-            (Some("workflow-author"), &[ExposeWorkflows, ViewUsage, ViewAllRuns, ConfirmRuns])
+            (Some("workflow-author"), &[ManageAgents, ExposeWorkflows, ViewUsage, ViewAllRuns, ConfirmRuns])
         }
         "auditor" => {
             (None, &[ViewCatalog, ViewUsers, ViewActivities, ViewUsage, ViewWorkflowInstance, ViewAllRuns])

@@ -1,5 +1,6 @@
 //! The life of a server: start, reload and stop.
 
+mod declared;
 mod endpoints;
 mod signals;
 mod trial;
@@ -13,6 +14,7 @@ use anyhow::Context;
 use futures_util::FutureExt;
 use futures_util::future::join3;
 
+pub use self::declared::workflow_mistakes;
 use self::signals::{Signal, Signals};
 pub use self::trial::Trial;
 use crate::activity::Activities;
@@ -133,6 +135,7 @@ async fn apply(app: &App, config: Option<&Config>) -> Result<()> {
         config.apply(&app.catalog, &app.identity, &app.activities).await?;
         app.importer.import_local().await?;
         check_declared_scripts(app).await?;
+        declared::check_scripts(app).await?;
     }
     Ok(())
 }
@@ -154,6 +157,7 @@ async fn reload(app: &App, dir: &DataDir, path: &std::path::Path) -> anyhow::Res
 }
 
 async fn warn_of_likely_mistakes(app: &App) -> Result<()> {
+    workflow_mistakes(app).await?.iter().for_each(|mistake| tracing::warn!("{}", mistake.message));
     let snapshot = app.catalog.current().await?;
     snapshot.unmatched_patterns(None).iter().for_each(|unmatched| tracing::warn!("{unmatched}"));
     snapshot

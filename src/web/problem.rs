@@ -5,7 +5,7 @@ use actix_web::{HttpResponse, ResponseError};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::error::Error;
+use crate::error::{Error, Finding};
 
 /// An error, as RFC 9457 describes it.
 #[derive(Serialize, JsonSchema)]
@@ -18,12 +18,22 @@ pub struct Problem {
     /// The field of the request that is wrong.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub field: Option<String>,
+    /// For a workflow that cannot be published: each error and warning.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<Finding>,
 }
 
 impl Problem {
     pub fn new(status: StatusCode, detail: String) -> Self {
         let title = status.canonical_reason().unwrap_or_default();
-        Self { r#type: "about:blank", title, status: status.as_u16(), detail, field: None }
+        Self {
+            r#type: "about:blank",
+            title,
+            status: status.as_u16(),
+            detail,
+            field: None,
+            problems: Vec::new(),
+        }
     }
 
     pub fn response(&self) -> HttpResponse {
@@ -34,15 +44,19 @@ impl Problem {
 
 impl From<&Error> for Problem {
     fn from(error: &Error) -> Self {
-        let field = if let Error::Invalid { field, .. } = error { field.clone() } else { None };
-        Self { field, ..Self::new(error.status_code(), error.public_message()) }
+        let problem = Self::new(error.status_code(), error.public_message());
+        match error {
+            Error::Invalid { field, .. } => Self { field: field.clone(), ..problem },
+            Error::Findings(findings) => Self { problems: findings.clone(), ..problem },
+            _ => problem,
+        }
     }
 }
 
 impl ResponseError for Error {
     fn status_code(&self) -> StatusCode {
         match self {
-            Self::Invalid { .. } => StatusCode::BAD_REQUEST,
+            Self::Invalid { .. } | Self::Findings(_) => StatusCode::BAD_REQUEST,
             Self::Unauthenticated(_) => StatusCode::UNAUTHORIZED,
             Self::Forbidden(_) => StatusCode::FORBIDDEN,
             Self::NotFound(_) => StatusCode::NOT_FOUND,

@@ -4,5 +4,6 @@ pub mod definition;
 pub mod models;
 pub mod results;
 pub mod runs;
+pub mod scheduler;
 pub mod skills;
 pub mod usage;

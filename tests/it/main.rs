@@ -10,6 +10,7 @@ mod approvals;
 mod arguments;
 mod config;
 mod console;
+mod definitions;
 mod demo;
 mod forwarding;
 mod governance;

@@ -80,6 +80,10 @@ impl Principal {
         scopes: impl IntoIterator<Item = &'a String>,
     ) -> Result<()> {
         self.check_holds("permission", permissions, |name| self.grants.permissions.contains(name))?;
+        self.check_holds_scopes(scopes)
+    }
+
+    pub fn check_holds_scopes<'a>(&self, scopes: impl IntoIterator<Item = &'a String>) -> Result<()> {
         self.check_holds("scope", scopes, |name| self.has_scope(name))
     }
 

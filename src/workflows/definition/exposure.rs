@@ -1,10 +1,13 @@
 //! How a workflow appears as an MCP tool.
 
+use std::collections::HashMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Input, check_count, check_length, inputs};
+use super::{Input, Workflow, check_count, check_length, inputs};
 use crate::error::{Error, Result};
+use crate::store::{Db, entries};
 
 const MAX_TOOL_NAME_CHARS: usize = 48;
 const MAX_DESCRIPTION_CHARS: usize = 1000;
@@ -57,4 +60,19 @@ impl McpExposure {
         }
         inputs::validate(&self.inputs)
     }
+}
+
+/// Call it after all of a transaction's changes, so that two workflows in the config file can swap names.
+pub fn check_tool_names(db: &Db<'_>) -> Result<()> {
+    let (workflows, mut owners) = (entries::all::<Workflow>(db)?, HashMap::new());
+    for workflow in &workflows {
+        let Some(McpExposure { tool_name, .. }) = &workflow.expose else { continue };
+        if let Some(other) = owners.insert((&workflow.tenant, tool_name), &workflow.name) {
+            return Err(Error::Conflict(format!(
+                "The workflows \"{other}\" and \"{}\" cannot both have the tool name {tool_name}.",
+                workflow.name
+            )));
+        }
+    }
+    Ok(())
 }

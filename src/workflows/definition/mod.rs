@@ -4,6 +4,8 @@
 //! [`Version`], which never changes. Only versions run.
 
 mod agent;
+mod authority;
+pub mod check;
 mod exposure;
 mod expression;
 mod graph;
@@ -11,19 +13,22 @@ mod inputs;
 mod schedule;
 mod snapshot;
 mod step;
+mod timetable;
 mod version;
 mod workflow;
 
 use std::ops::RangeInclusive;
 
 pub use self::agent::{Agent, AgentKind, SkillMode, SkillUse};
-pub use self::exposure::McpExposure;
+pub use self::authority::{Ingredient, check_may_schedule, check_may_steer};
+pub use self::exposure::{McpExposure, check_tool_names};
 pub use self::expression::{Arguments, Data, Expression, Outputs, Scope, Template};
 pub use self::inputs::{Input, InputType};
 pub use self::schedule::{Missed, Schedule};
 pub use self::snapshot::{Definitions, Listed, WorkflowStatus};
 pub use self::step::{Confirmation, Step, StepKind, StepTool};
-pub use self::version::Version;
+pub use self::timetable::Timetable;
+pub use self::version::{Version, publish};
 pub use self::workflow::Workflow;
 use crate::error::{Error, Result};
 

@@ -27,6 +27,11 @@ pub struct Listed {
 }
 
 impl Listed {
+    /// For a transaction, which cannot go by the snapshot.
+    pub fn read(db: &Db<'_>, entry: Stored<Workflow>) -> Result<Self> {
+        Ok(Self { latest: Version::latest(db, &entry.id)?.map(Arc::new), entry })
+    }
+
     pub fn status(&self) -> WorkflowStatus {
         if self.latest.is_some() { WorkflowStatus::Published } else { WorkflowStatus::Draft }
     }
@@ -111,8 +116,11 @@ impl Definitions {
         let key = (workflow_id.to_owned(), number);
         let id = key.0.clone();
         let read = store.read(move |db| {
-            let found = Version::at_most(db, &id, number)?.filter(|version| version.number == number);
-            found.map(Arc::new).ok_or_else(|| Error::not_found("version"))
+            let found = Version::before(db, &id, number.saturating_add(1), 1)?.pop();
+            found
+                .filter(|version| version.number == number)
+                .map(Arc::new)
+                .ok_or_else(|| Error::not_found("version"))
         });
         self.earlier_versions.0.get_or_insert_async(&key, read).await
     }
@@ -122,11 +130,10 @@ impl Definitions {
         let mut newest =
             db.prepare_cached("SELECT max(number) FROM workflow_versions WHERE workflow_id = ?")?;
         let number: Option<u32> = newest.query_row([&entry.id], |row| row.get(0))?;
-        let latest = match self.workflow(&entry.id).and_then(|listed| listed.latest.as_ref()) {
-            Some(known) if Some(known.number) == number => Some(known.clone()),
-            _ => Version::at_most(db, &entry.id, u32::MAX)?.map(Arc::new),
-        };
-        Ok(Listed { entry, latest })
+        match self.workflow(&entry.id).and_then(|listed| listed.latest.as_ref()) {
+            Some(known) if Some(known.number) == number => Ok(Listed { entry, latest: Some(known.clone()) }),
+            _ => Listed::read(db, entry),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::graph::Graph;
-use super::{Input, McpExposure, StepKind, Workflow};
+use super::{Input, MAX_DESCRIPTION_CHARS, McpExposure, StepKind, Workflow, check_length};
 use crate::error::{Error, Result};
 use crate::json::{self, Object};
 use crate::store::entries::Stored;
@@ -80,10 +80,7 @@ impl Version {
     pub fn accept_inputs(&self, mut given: Object, exposure: Option<&McpExposure>) -> Result<Object> {
         let refuse = |name: &str, message: String| Error::field(format!("inputs.{name}"), message);
         let missing = |name: &str| refuse(name, format!("The required input `{name}` is missing."));
-        let exposed = exposure.map_or(&[][..], |exposure| &exposure.inputs);
-        let own = &self.workflow.inputs;
-        let is_own = |input: &Input| own.iter().any(|other| other.name == input.name);
-        let declared: Vec<&Input> = own.iter().chain(exposed.iter().filter(|input| !is_own(input))).collect();
+        let declared: Vec<&Input> = self.workflow.inputs_with(exposure).collect();
         let mut accepted = Object::new();
         for input in &declared {
             let value = given.shift_remove(&input.name).filter(|value| !value.is_null());
@@ -96,7 +93,7 @@ impl Version {
                 None => {}
             }
         }
-        if let Some(unknown) = given.keys().next().filter(|_| !own.is_empty()) {
+        if let Some(unknown) = given.keys().next().filter(|_| !self.workflow.inputs.is_empty()) {
             let names: Vec<&str> = declared.iter().map(|input| input.name.as_str()).collect();
             let message =
                 format!("There is no input `{unknown:.100}`. The inputs are: {}.", names.join(", "));
@@ -111,7 +108,7 @@ impl Version {
     }
 
     /// Those that an expression reads without asking whether they are there.
-    pub fn needed_inputs(&self) -> &BTreeSet<String> {
+    fn needed_inputs(&self) -> &BTreeSet<String> {
         self.needed_inputs.get_or_init(|| {
             let expressions = self.workflow.steps.iter().flat_map(|step| step.expressions());
             expressions.flat_map(|(_, expression)| expression.needed_inputs()).map(str::to_owned).collect()
@@ -123,31 +120,32 @@ impl Version {
         Ok(json::to_object(&self.workflow)? == json::to_object(&draft.content())?)
     }
 
-    /// With `u32::MAX`, the latest.
-    pub fn at_most(db: &Db<'_>, workflow_id: &str, number: u32) -> Result<Option<Self>> {
+    pub fn latest(db: &Db<'_>, workflow_id: &str) -> Result<Option<Self>> {
+        Ok(Self::before(db, workflow_id, u32::MAX, 1)?.pop())
+    }
+
+    /// Newest first.
+    pub fn before(db: &Db<'_>, workflow_id: &str, number: u32, limit: usize) -> Result<Vec<Self>> {
         let mut statement = db.prepare_cached(
-            "SELECT * FROM workflow_versions WHERE workflow_id = ? AND number <= ? ORDER BY number DESC LIMIT 1",
+            "SELECT * FROM workflow_versions WHERE workflow_id = ? AND number < ? ORDER BY number DESC LIMIT ?",
         )?;
-        let mut rows = statement.query((workflow_id, number))?;
-        let Some(row) = rows.next()? else { return Ok(None) };
-        let Json(workflow) = row.get("value")?;
-        Ok(Some(Self {
-            note: row.get("note")?,
-            published_by: row.get("published_by")?,
-            published_at: row.get("published_at")?,
-            ..Self::new(workflow_id.to_owned(), row.get("number")?, workflow)
-        }))
+        let read = |row: &rusqlite::Row<'_>| {
+            let Json(workflow) = row.get("value")?;
+            Ok(Self {
+                note: row.get("note")?,
+                published_by: row.get("published_by")?,
+                published_at: row.get("published_at")?,
+                ..Self::new(workflow_id.to_owned(), row.get("number")?, workflow)
+            })
+        };
+        statement.query_and_then((workflow_id, number, limit as i64), read)?.collect()
     }
 }
 
 /// Returns the new version, or the latest if that has the draft's content. The caller has checked the draft.
-pub(super) fn publish(
-    db: &Db<'_>,
-    draft: &Stored<Workflow>,
-    by: Option<&str>,
-    note: &str,
-) -> Result<Version> {
-    let number = match Version::at_most(db, &draft.id, u32::MAX)? {
+pub fn publish(db: &Db<'_>, draft: &Stored<Workflow>, by: Option<&str>, note: &str) -> Result<Version> {
+    check_length("note", note, MAX_DESCRIPTION_CHARS)?;
+    let number = match Version::latest(db, &draft.id)? {
         Some(latest) if latest.has_content_of(draft)? => return Ok(latest),
         Some(latest) => latest.number + 1,
         None => 1,

@@ -6,10 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Input, MAX_DESCRIPTION_CHARS, McpExposure, Step, check_count, check_length, check_range, inputs, version,
-    within,
+    Input, MAX_DESCRIPTION_CHARS, McpExposure, Step, check, check_count, check_length, check_range, inputs,
+    version, within,
 };
-use crate::error::{Error, Result};
+use crate::error::{Error, Finding, Result, Severity};
 use crate::store::entries::{self, Author, Entry, Stored};
 use crate::store::{Db, tenants};
 
@@ -81,6 +81,12 @@ impl Workflow {
         (failures <= step.retries.unwrap_or(self.retries)).then(|| Duration::from_millis(wait.into()))
     }
 
+    /// Its own inputs, and those that only `exposure` declares.
+    pub fn inputs_with<'a>(&'a self, exposure: Option<&'a McpExposure>) -> impl Iterator<Item = &'a Input> {
+        let exposed = exposure.into_iter().flat_map(|exposure| &exposure.inputs);
+        self.inputs.iter().chain(exposed.filter(|input| self.inputs.iter().all(|own| own.name != input.name)))
+    }
+
     /// What a version keeps of it.
     pub fn content(&self) -> Self {
         Self { expose: None, created_by: None, ..self.clone() }
@@ -116,7 +122,7 @@ impl Entry for Workflow {
         &self.name
     }
 
-    fn validate(&self, _: &Author) -> Result<()> {
+    fn validate(&self, author: &Author) -> Result<()> {
         entries::check_name(&self.name)?;
         check_length("description", &self.description, MAX_DESCRIPTION_CHARS)?;
         check_count("inputs", &self.inputs, MAX_INPUTS)?;
@@ -126,7 +132,13 @@ impl Entry for Workflow {
         check_range("timeoutSeconds", self.timeout_seconds, 1..=MAX_TIMEOUT_SECONDS)?;
         check_range("concurrency", self.concurrency, 1..=MAX_CONCURRENCY)?;
         self.expose.iter().try_for_each(McpExposure::validate).map_err(|error| within("expose", error))?;
-        self.validate_steps()
+        self.validate_steps()?;
+        // What the config file declares is published, where the API makes a draft.
+        let findings = if *author == Author::ConfigFile { check::by_itself(self) } else { Vec::new() };
+        match findings.into_iter().find(|finding| finding.severity == Severity::Error) {
+            Some(Finding { field, message, .. }) => Err(Error::field(field, message)),
+            None => Ok(()),
+        }
     }
 
     fn saved(db: &Db<'_>, entry: &Stored<Self>, _: Option<&Self>) -> Result<()> {

@@ -115,6 +115,8 @@ async fn furnish(toolgate: &Toolgate, admin: &Api, upstream: &Upstream) {
         ("/api/approval-flows", json!({ "name": MARK, "steps": [{ "roles": [MARK] }] })),
         ("/api/policies", json!({ "name": MARK, "tools": ["*"], "action": "approval", "flow": MARK })),
         ("/api/masking-rules", json!({ "name": MARK, "tools": ["*"], "detect": ["email"] })),
+        ("/api/agents", json!({ "name": MARK })),
+        ("/api/workflows", json!({ "name": MARK, "steps": [{ "name": "sample" }] })),
         ("/api/issuers", json!({ "issuer": upstream.url, "audience": MARK })),
         ("/api/identity-providers", json!({ "name": MARK, "issuer": upstream.url, "clientId": MARK })),
         ("/api/invitations", json!({ "name": format!("{MARK} guest") })),

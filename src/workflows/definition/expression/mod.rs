@@ -93,6 +93,9 @@ impl Expression {
 
     /// Finds what would make it fail in every run.
     pub fn check(&self) -> Result<(), String> {
+        if self.text().starts_with("{{") {
+            return Err("Close it with `}}`. For plain braces, write {{ '{{' }}.".into());
+        }
         self.program()?.references.check(&ENV, &scope::VARIABLES, &scope::DATA_VARIABLES)
     }
 

@@ -75,11 +75,16 @@ impl Template {
         })
     }
 
+    /// If it is one placeholder and nothing else.
+    pub fn sole_expression(&self) -> Option<&Expression> {
+        self.expressions().next().filter(|_| self.parts.len() == 1)
+    }
+
     /// A template that is one placeholder keeps its value's type, and is None if that is absent.
     pub fn render(&self, scope: &Scope<'_>) -> Result<Option<Value>, String> {
-        match &self.parts[..] {
-            [Part::Placeholder(expression)] => expression.evaluate(scope),
-            _ => self.render_text(scope, |_, text| text).map(|text| Some(text.into())),
+        match self.sole_expression() {
+            Some(expression) => expression.evaluate(scope),
+            None => self.render_text(scope, |_, text| text).map(|text| Some(text.into())),
         }
     }
 

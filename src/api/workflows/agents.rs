@@ -1,0 +1,54 @@
+//! Agents. Whoever makes, changes or deletes one must hold all of its scopes.
+
+use super::check_unused;
+use crate::api::entries::{self as routes, Changed, Served};
+use crate::api::route::Route;
+use crate::app::App;
+use crate::error::Result;
+use crate::identity::{Caller, Permission};
+use crate::sources::platform::Exposure;
+use crate::store::entries::Stored;
+use crate::store::tenants::SHARED;
+use crate::store::{Cached, Db, Load};
+use crate::workflows::definition::{Agent, Definitions, Ingredient, check_may_steer};
+
+pub(super) fn routes() -> Vec<Route> {
+    routes::routes::<Agent>(Permission::ViewCatalog, [Permission::ManageAgents; 3], Exposure::OptIn)
+}
+
+impl Served for Agent {
+    fn snapshot(app: &App) -> &Cached<impl Load> {
+        &app.definitions
+    }
+
+    fn guard(
+        db: &Db<'_>,
+        by: &Caller,
+        before: Option<&Stored<Self>>,
+        change: impl FnOnce() -> Changed<Self>,
+    ) -> Changed<Self> {
+        let after = change()?;
+        for agent in before.into_iter().chain(&after) {
+            by.principal.check_holds_scopes(&agent.scopes)?;
+            check_may_steer(db, &by.principal, &agent.tenant, Ingredient::Agent(&agent.name))?;
+        }
+        if let Some(gone) =
+            before.filter(|before| after.as_ref().is_none_or(|after| after.name != before.name))
+        {
+            check_unused(&gone.value, "workflows", left_without(db, gone)?)?;
+        }
+        Ok(after)
+    }
+}
+
+/// The workflows whose published version now has a default agent that is not there.
+fn left_without(db: &Db<'_>, gone: &Stored<Agent>) -> Result<Vec<String>> {
+    let definitions = Definitions::load(db, None)?;
+    let left = definitions.all_workflows().filter(|listed| {
+        let default = listed.latest.as_ref().and_then(|latest| latest.workflow.default_agent.as_ref());
+        default == Some(&gone.name)
+            && [SHARED, &listed.entry.tenant].contains(&&*gone.tenant)
+            && definitions.agent(&listed.entry.tenant, &gone.name).is_none()
+    });
+    Ok(left.map(|listed| listed.entry.name.clone()).collect())
+}

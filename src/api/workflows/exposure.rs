@@ -1,0 +1,51 @@
+//! Exposing a workflow as an MCP tool, and withdrawing it.
+
+use serde_json::json;
+
+use super::{WorkflowDraft, change};
+use crate::api::input::Body;
+use crate::api::route::{Context, Route};
+use crate::error::{Error, Result};
+use crate::identity::{Permission, Principal};
+use crate::json;
+use crate::store::Db;
+use crate::store::entries::{self, Stored};
+use crate::workflows::definition::{
+    Ingredient, McpExposure, Version, Workflow, check_may_steer, check_tool_names,
+};
+
+pub(super) fn routes() -> Vec<Route> {
+    let permission = Permission::ExposeWorkflows;
+    vec![
+        Route::new("PUT /api/workflows/{id}/mcp-exposure", "exposeWorkflow", permission, expose).summary(
+            "Offers a published workflow as the MCP tool run_<toolName>, or changes how it is offered.",
+        ),
+        Route::new("DELETE /api/workflows/{id}/mcp-exposure", "withdrawWorkflow", permission, withdraw)
+            .summary("Stops offering a workflow as an MCP tool."),
+    ]
+}
+
+async fn expose(context: Context, Body(exposure): Body<McpExposure>) -> Result<WorkflowDraft> {
+    change(&context, context.id.clone(), move |db, principal, workflow| {
+        exposure.validate()?;
+        if Version::latest(db, &workflow.id)?.is_none() {
+            return Err(Error::Conflict("Publish this workflow first. Only published versions run.".into()));
+        }
+        let exposed = set(db, principal, &workflow.id, Some(exposure))?;
+        check_tool_names(db)?;
+        check_may_steer(db, principal, &exposed.tenant, Ingredient::Workflow(&exposed.name))?;
+        WorkflowDraft::of(db, exposed)
+    })
+    .await
+}
+
+async fn withdraw(context: Context, (): ()) -> Result<()> {
+    change(&context, context.id.clone(), |db, principal, workflow| {
+        set(db, principal, &workflow.id, None).map(drop)
+    })
+    .await
+}
+
+fn set(db: &Db<'_>, by: &Principal, id: &str, exposure: Option<McpExposure>) -> Result<Stored<Workflow>> {
+    entries::update(db, &by.author(), id, json::to_object(&json!({ "expose": exposure }))?)
+}
