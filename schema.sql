@@ -87,6 +87,23 @@ CREATE TABLE schedule_states (
     run_id      TEXT,
     problem     TEXT  -- why no run started
 ) STRICT;
+-- Patterns go on matching a workflow's tool under the name that it was first exposed with.
+CREATE TABLE first_tool_names (
+    workflow_id TEXT PRIMARY KEY REFERENCES entries (id),
+    tool_name   TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- What the catalog makes tools of. Only a published workflow can be exposed.
+CREATE VIEW exposed_workflows AS
+SELECT id, tenant, name,
+       'Published'                          AS status,
+       coalesce(value ->> 'createdBy', '')  AS creator,
+       value ->> '$.expose.toolName'        AS tool_name,
+       named.tool_name                      AS first_tool_name,
+       value ->> '$.expose.description'     AS description,
+       value -> '$.expose.inputs'           AS inputs
+FROM first_tool_names AS named JOIN entries ON id = workflow_id
+WHERE deleted_at IS NULL AND value ->> 'expose' IS NOT NULL;
 
 -- The keys that tokens are signed with. One signs; the others only verify, until they expire.
 CREATE TABLE signing_keys (

@@ -26,6 +26,7 @@ use crate::web::Site;
 use crate::workflows::definition::Definitions;
 use crate::workflows::definition::check::Surroundings;
 use crate::workflows::models::Models;
+use crate::workflows::offer::Offer;
 use crate::workflows::results::Results;
 use crate::workflows::runs::{Runs, Services};
 
@@ -46,6 +47,7 @@ pub struct App {
     pub importer: Importer,
     pub gateway: Arc<Gateway>,
     pub runs: Runs,
+    pub offer: Arc<Offer>,
     pub mcp_clients: Clients,
     /// Cancelled when the server starts to stop, so that open streams can end.
     pub stopping: CancellationToken,
@@ -81,6 +83,14 @@ impl App {
             directory: identity.directory.clone(),
             definitions: definitions.clone(),
         };
+        let runs = Runs::open(services, settings.runs, stopping.clone())?;
+        let offer = Offer {
+            settings: settings.mcp_server,
+            runs: runs.clone(),
+            definitions: definitions.clone(),
+            activities: activities.clone(),
+            site_url: site.url().to_owned(),
+        };
         Ok(Arc::new(Self {
             oauth: AuthorizationServer::new(site.url(), &settings.oauth, &identity, &activities),
             accounts: Accounts::new(identity.directory.clone(), activities.clone()),
@@ -89,7 +99,8 @@ impl App {
             credentials,
             importer: Importer::new(catalog.clone(), sources.clone(), activities.clone()),
             gateway,
-            runs: Runs::open(services, settings.runs, stopping.clone())?,
+            runs,
+            offer: offer.attach_to(&sources),
             mcp_clients: Clients::new(store.sealer()),
             store,
             catalog,

@@ -23,6 +23,7 @@ pub mod tools;
 mod toolset;
 mod unmatched;
 mod view;
+pub mod workflow_tools;
 
 pub use self::access_rule::AccessRule;
 pub use self::approval_flow::{ApprovalFlow, ApprovalStep, OnTimeout};

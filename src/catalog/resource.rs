@@ -5,7 +5,7 @@ use std::time::Duration;
 use http::HeaderMap;
 use url::Url;
 
-use super::{ResourceSpec, Telltale};
+use super::{Kind, ResourceSpec, Telltale};
 use crate::error::Result;
 use crate::outbound::Reach;
 use crate::store::Db;
@@ -56,9 +56,19 @@ impl Resource {
 
     /// A resource that is stored nowhere, for looking at a description from the command line.
     pub fn unsaved(spec: ResourceSpec) -> Result<Self> {
+        Self::unstored(spec, tenants::DEFAULT)
+    }
+
+    /// For tools that Toolgate answers itself.
+    pub(super) fn built_in(name: &str, tenant: &str) -> Result<Self> {
+        let (name, prefix) = (name.into(), Some(String::new()));
+        Self::unstored(ResourceSpec { name, prefix, kind: Kind::Platform, ..ResourceSpec::default() }, tenant)
+    }
+
+    fn unstored(spec: ResourceSpec, tenant: &str) -> Result<Self> {
         Self::new(Stored {
             id: String::new(),
-            tenant: tenants::DEFAULT.into(),
+            tenant: tenant.into(),
             original_name: spec.name.clone(),
             value: spec,
             declared: true,

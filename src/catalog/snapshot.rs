@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use super::guards::{self, Guards, Outline};
-use super::{ApprovalFlow, Policy, Resource, ResourceSpec, Tool, Toolset, View, tools};
+use super::{ApprovalFlow, Policy, Resource, ResourceSpec, Tool, Toolset, View, tools, workflow_tools};
 use crate::error::Result;
 use crate::store::entries::Stored;
 use crate::store::tenants::SHARED;
@@ -15,6 +15,8 @@ pub struct Snapshot {
     pub resources: Vec<Arc<Resource>>,
     /// The tools that the resources offer, Active or not, by name.
     pub tools: Vec<(Arc<Resource>, Arc<Tool>)>,
+    /// Those that run exposed workflows and read their runs.
+    pub workflow_tools: Vec<(Arc<Resource>, Arc<Tool>)>,
     pub guards: Guards,
     pub approval_flows: Vec<Arc<Stored<ApprovalFlow>>>,
     pub toolsets: Vec<Arc<Stored<Toolset>>>,
@@ -30,6 +32,15 @@ impl Snapshot {
     pub fn view(&self, tenant: &str) -> &View {
         let (view, owner) = self.views.get(tenant).map_or((&self.shared_view, SHARED), |own| (own, tenant));
         view.get_or_init(|| View::new(self, owner))
+    }
+
+    pub fn all_tools(&self) -> impl Iterator<Item = &(Arc<Resource>, Arc<Tool>)> {
+        self.tools.iter().chain(&self.workflow_tools)
+    }
+
+    /// With the built-in one, once for each of its tools.
+    pub(super) fn all_resources(&self) -> impl Iterator<Item = &Arc<Resource>> {
+        self.resources.iter().chain(self.workflow_tools.iter().map(|(resource, _)| resource))
     }
 
     pub fn resource(&self, id: &str) -> Option<&Arc<Resource>> {
@@ -67,6 +78,7 @@ impl Load for Snapshot {
                 |resource| resource,
                 |entry| Resource::load(db, entry),
             )?,
+            workflow_tools: workflow_tools::load(db)?,
             guards: Guards::load(db, &previous.guards)?,
             approval_flows: guards::load(db, &previous.approval_flows, |entry| entry, Ok)?,
             toolsets: guards::load(db, &previous.toolsets, |entry| entry, Ok)?,
@@ -86,7 +98,7 @@ impl Load for Snapshot {
             }
         }
         snapshot.tools.sort_by(|(_, a), (_, b)| (&a.name, &a.id).cmp(&(&b.name, &b.id)));
-        let tenants = snapshot.resources.iter().map(|resource| resource.tenant.as_str());
+        let tenants = snapshot.all_resources().map(|resource| resource.tenant.as_str());
         let tenants = tenants.chain(snapshot.outlines().map(|entry| entry.tenant));
         snapshot.views = tenants.map(|tenant| (tenant.to_owned(), OnceLock::new())).collect();
         Ok(snapshot)

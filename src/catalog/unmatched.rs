@@ -57,7 +57,7 @@ impl Snapshot {
     pub fn unmatched_patterns(&self, only: Option<&str>) -> Vec<Unmatched> {
         let is_wanted = |id: &str| only.is_none_or(|only| only == id);
         let tools: Vec<Named<'_>> =
-            self.tools.iter().map(|(resource, tool)| (&**resource, &**tool, tool.names(resource))).collect();
+            self.all_tools().map(|(resource, tool)| (&**resource, &**tool, tool.names(resource))).collect();
         let of_selectors = self
             .outlines()
             .filter(|entry| is_wanted(entry.id))
@@ -76,7 +76,7 @@ impl Snapshot {
                 let advice = "is never known, so it counts as matched. Set `country_header` or `geoip_file`";
                 warnings.push(format!("In the policy \"{}\", `request.country` {advice}.", policy.name));
             }
-            let selected = self.tools.iter().filter(|(resource, tool)| {
+            let selected = self.all_tools().filter(|(resource, tool)| {
                 meet(&policy.tenant, resource)
                     && policy.selector().selects(resource, tool, &tool.names(resource))
             });
@@ -90,7 +90,7 @@ impl Snapshot {
         let tools = || tools.iter().filter(|(resource, ..)| meet(tenant, resource));
         let names_a_tool = |pattern: &&Pattern| tools().any(|(_, _, names)| pattern.matches_any(names));
         let names_a_resource = |pattern: &&Pattern| {
-            self.resources.iter().any(|resource| meet(tenant, resource) && pattern.matches_resource(resource))
+            self.all_resources().any(|resource| meet(tenant, resource) && pattern.matches_resource(resource))
         };
         let of_tools = selector
             .tools

@@ -14,6 +14,8 @@ pub struct View {
     /// The tenant's own and the shared ones, whatever they select.
     pub guards: Guards,
     tool_positions: HashMap<String, usize>,
+    /// Of the tools that run workflows, by the workflow's id.
+    workflow_positions: HashMap<String, usize>,
     toolsets: Vec<Arc<Stored<Toolset>>>,
 }
 
@@ -61,16 +63,23 @@ impl View {
                 .clone()
         };
 
+        // Where no workflow is exposed, there are no runs to read.
+        let has_workflows = snapshot
+            .workflow_tools
+            .iter()
+            .any(|(resource, tool)| is_served(resource) && tool.definition.operation.workflow().is_some());
         let mut tools = Vec::new();
         for (resource, tool) in snapshot
             .tools
             .iter()
+            .chain(snapshot.workflow_tools.iter().filter(|_| has_workflows))
             .filter(|(resource, tool)| is_served(resource) && tool.status == Status::Active)
         {
             let names = tool.names(resource);
             let guards = guards_where(&|selector| selector.selects(resource, tool, &names));
             tools.push(OfferedTool { tool: tool.clone(), resource: resource.clone(), guards, names });
         }
+        tools.sort_by(|a, b| a.tool.name.cmp(&b.tool.name));
         let offer_resource = |resource: &Arc<Resource>| OfferedResource {
             guards: guards_where(&|selector| selector.selects_resource(resource)),
             resource: resource.clone(),
@@ -87,6 +96,13 @@ impl View {
                 .enumerate()
                 .map(|(at, offered)| (offered.tool.name.clone(), at))
                 .collect(),
+            workflow_positions: tools
+                .iter()
+                .enumerate()
+                .filter_map(|(at, offered)| {
+                    Some((offered.tool.definition.operation.workflow()?.id.clone(), at))
+                })
+                .collect(),
             toolsets: snapshot.toolsets.iter().filter(|toolset| applies(&toolset.tenant)).cloned().collect(),
             tools,
             guards,
@@ -95,6 +111,11 @@ impl View {
 
     pub fn tool(&self, name: &str) -> Option<&OfferedTool> {
         self.tools.get(*self.tool_positions.get(name)?)
+    }
+
+    /// The tool that runs a workflow, if that is exposed.
+    pub fn run_tool(&self, workflow_id: &str) -> Option<&OfferedTool> {
+        self.tools.get(*self.workflow_positions.get(workflow_id)?)
     }
 
     /// The tenant's own toolset of this name, or else the shared one.

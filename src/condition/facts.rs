@@ -20,7 +20,7 @@ use crate::time::Timestamp;
 const MAX_LOOP_TIME: Duration = Duration::from_millis(250);
 
 /// `user`, `tenant`, `client` and `tool` are names by themselves, so that `user == "dana"` means what it seems to.
-pub(super) const VARIABLES: [&str; 23] = [
+pub(super) const VARIABLES: [&str; 29] = [
     "args",
     "claims",
     "now",
@@ -41,6 +41,12 @@ pub(super) const VARIABLES: [&str; 23] = [
     "tool.read_only",
     "tool.resource",
     "tool.labels",
+    "workflow",
+    "workflow.id",
+    "workflow.name",
+    "workflow.tenant",
+    "workflow.status",
+    "workflow.creator",
     "request.ip",
     "request.country",
     "request.via",
@@ -59,6 +65,7 @@ pub struct Facts<'a> {
     /// Empty unless a run makes the call.
     pub agent: &'a str,
     pub tool: ToolFacts<'a>,
+    pub workflow: WorkflowFacts<'a>,
     pub ip: Option<IpAddr>,
     pub country: Option<&'a str>,
     pub via: &'a str,
@@ -96,6 +103,16 @@ pub struct ToolFacts<'a> {
     pub labels: &'a [String],
 }
 
+/// Empty for a call that neither runs a workflow nor reads a run.
+#[derive(Default)]
+pub struct WorkflowFacts<'a> {
+    pub id: &'a str,
+    pub name: &'a str,
+    pub tenant: &'a str,
+    pub status: &'a str,
+    pub creator: &'a str,
+}
+
 impl Facts<'_> {
     /// Gives `try_on` the facts of a call with no arguments and no claims.
     pub(super) fn sample<T>(try_on: impl for<'a> FnOnce(&'a Facts<'a>) -> T) -> T {
@@ -111,6 +128,7 @@ impl Facts<'_> {
             client_name: "",
             agent: "",
             tool: ToolFacts::default(),
+            workflow: WorkflowFacts::default(),
             ip: Some(Ipv4Addr::LOCALHOST.into()),
             country: Some(""),
             via: "mcp",
@@ -138,6 +156,11 @@ impl VariableResolver for Facts<'_> {
             "tool.read_only" => CowVal::owned(CelBool::from(self.tool.read_only)),
             "tool.resource" => text(self.tool.resource),
             "tool.labels" => CowVal::Owned(names(self.tool.labels)),
+            "workflow" | "workflow.name" => text(self.workflow.name),
+            "workflow.id" => text(self.workflow.id),
+            "workflow.tenant" => text(self.workflow.tenant),
+            "workflow.status" => text(self.workflow.status),
+            "workflow.creator" => text(self.workflow.creator),
             "request.ip" => CowVal::owned(CelString::from(self.ip?.to_string())),
             "request.country" => text(self.country?),
             "request.via" => text(self.via),

@@ -12,7 +12,7 @@ use cel::{Context, Env, ExecutionError, IdedExpr, RuntimeOptions, Value};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
-pub use self::facts::{Facts, ToolFacts};
+pub use self::facts::{Facts, ToolFacts, WorkflowFacts};
 pub use self::references::References;
 use crate::error::{Error, Result};
 

@@ -14,6 +14,7 @@ use super::source::{ConfigError, Table};
 use crate::activity::ActivitySettings;
 use crate::identity::oauth::OAuthSettings;
 use crate::notifications::Smtp;
+use crate::workflows::offer::McpServerSettings;
 use crate::workflows::runs::RunSettings;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -43,6 +44,7 @@ pub struct Settings {
     pub activities: ActivitySettings,
     pub oauth: OAuthSettings,
     pub runs: RunSettings,
+    pub mcp_server: McpServerSettings,
 }
 
 impl Default for Settings {
@@ -62,6 +64,7 @@ impl Default for Settings {
             activities: ActivitySettings::default(),
             oauth: OAuthSettings::default(),
             runs: RunSettings::default(),
+            mcp_server: McpServerSettings::default(),
         }
     }
 }

@@ -24,7 +24,7 @@ impl<'a, T> Admitted<'a, T> {
 pub(super) enum Denial<'a> {
     Unknown,
     OutsideToolset,
-    CannotCallTools,
+    Permission(Permission),
     Rule(&'a AccessRule),
     Scope(&'a str),
     /// By the `list_tools` hook of this name.
@@ -39,7 +39,7 @@ pub(super) fn admit_to_tool<'a>(
     if toolset.is_some_and(|toolset| !toolset.selector().selects_offered(offered)) {
         return Err(Denial::OutsideToolset);
     }
-    check_guards(&caller.principal, &offered.guards)?;
+    check_guards(&caller.principal, offered.tool.definition.operation.permission(), &offered.guards)?;
     match offered.scopes().find(|scope| !caller.principal.has_scope(scope)) {
         Some(missing) => Err(Denial::Scope(missing)),
         None => Ok(Admitted { caller, offered }),
@@ -54,13 +54,13 @@ pub(super) fn admit_to_resource<'a>(
     if toolset.is_some_and(|toolset| !toolset.selector().selects_resource(&offered.resource)) {
         return Err(Denial::OutsideToolset);
     }
-    check_guards(&caller.principal, &offered.guards)?;
+    check_guards(&caller.principal, Permission::CallTools, &offered.guards)?;
     Ok(Admitted { caller, offered })
 }
 
-fn check_guards<'a>(principal: &Principal, guards: &'a Guards) -> Result<(), Denial<'a>> {
-    if !principal.can(Permission::CallTools) {
-        return Err(Denial::CannotCallTools);
+fn check_guards<'a>(principal: &Principal, needed: Permission, guards: &'a Guards) -> Result<(), Denial<'a>> {
+    if !principal.can(needed) {
+        return Err(Denial::Permission(needed));
     }
     let holds = |rule: &AccessRule| {
         (rule.roles.is_empty() || rule.roles.iter().any(|role| principal.roles.contains(role)))
@@ -80,7 +80,7 @@ impl Denial<'_> {
         decision.reason = Some(match self {
             Self::Unknown => "Nothing of this name is Active in the caller's tenant.".into(),
             Self::OutsideToolset => "It is not in the toolset.".into(),
-            Self::CannotCallTools => format!("The caller lacks the permission {}.", Permission::CallTools),
+            Self::Permission(needed) => format!("The caller lacks the permission {needed}."),
             Self::Scope(scope) => format!("The caller lacks the scope {scope}."),
             Self::Dropped(hook) => format!("The hook \"{hook}\" dropped it from the caller's tools."),
             Self::Rule(rule) => {

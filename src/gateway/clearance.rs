@@ -6,7 +6,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::access::{self, Admitted, Denial};
-use super::arguments::{self, Validated};
+use super::arguments::Validated;
 use super::hooks::list_hooks;
 use super::pipeline::unknown_tool;
 use super::policies::Progress;
@@ -75,7 +75,7 @@ impl Gateway {
             unknown_tool(name)
         })?;
         record.decide(access::allowed(&admitted.offered().guards));
-        let mut validated = arguments::validate(admitted, arguments, shelf.view(), record)?;
+        let mut validated = self.validate(shelf, admitted, arguments, record).await?;
         let mut policies = self.judge(validated.subject(), &mut progress, record)?;
         // Hooks run before a call is held, so that approvers see what would be sent.
         if !validated.subject().guards.hooks.is_empty() {
@@ -87,7 +87,7 @@ impl Gateway {
                 let changed = serde_json::value::to_raw_value(&changed).map_err(crate::error::Error::from)?;
                 let (admitted, as_sent) = validated.into_parts();
                 progress.hook_input = Some(as_sent);
-                validated = arguments::validate(admitted, Some(&changed), shelf.view(), record)?;
+                validated = self.validate(shelf, admitted, Some(&changed), record).await?;
                 let mut more = self.judge(validated.subject(), &mut progress, record)?;
                 more.retain(|policy| policies.iter().all(|earlier| earlier.id != policy.id));
                 policies.extend(more);
@@ -119,7 +119,8 @@ impl Gateway {
         let (OfferedResource { resource, guards }, nothing) = (server.offered(), Object::new());
         record.decide(access::allowed(guards));
         let arguments = params.get("arguments").and_then(Value::as_object).unwrap_or(&nothing);
-        let subject = Subject { caller: server.caller(), resource, tool: None, guards, arguments };
+        let subject =
+            Subject { caller: server.caller(), resource, tool: None, guards, arguments, run_tool: None };
         // Like a list of tools, a list of prompts or resources depends on access alone.
         if crate::sources::mcp::Listing::of(method).is_none() {
             if let Some(policy) = self.judge(subject, &mut Progress::default(), record)?.first() {

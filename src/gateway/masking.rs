@@ -8,14 +8,26 @@ use serde_json::Value;
 use super::record::Record;
 use super::subject::Subject;
 use crate::activity::{Decision, Stage, Verdict};
-use crate::catalog::Mask;
+use crate::catalog::{Mask, OfferedTool};
 use crate::condition::Scope;
 use crate::json::for_each_scalar;
 use crate::masking::{Masked, Masker};
 use crate::sources::{Failure, Link, Output};
 
 /// The rules whose condition holds, or cannot be evaluated.
+///
+/// A run's output is masked as its workflow's tool would have it, whichever tool reads it.
 pub(super) fn applying(subject: Subject<'_>) -> Vec<Arc<Mask>> {
+    let mut masks = own_masks(subject);
+    if let Some(OfferedTool { tool, guards, .. }) = subject.run_tool {
+        let mut more = own_masks(Subject { tool: Some(tool), guards, ..subject });
+        more.retain(|mask| !masks.iter().any(|own| Arc::ptr_eq(own, mask)));
+        masks.extend(more);
+    }
+    masks
+}
+
+fn own_masks(subject: Subject<'_>) -> Vec<Arc<Mask>> {
     let applies = |mask: &&Arc<Mask>| {
         mask.rule.when.as_ref().is_none_or(|when| when.evaluate(&Scope::new(&subject.facts())) != Ok(false))
     };

@@ -23,6 +23,7 @@ mod search;
 mod step_call;
 mod step_up;
 mod subject;
+mod workflows;
 
 use std::sync::Arc;
 
@@ -34,7 +35,7 @@ pub use self::permit::{Action, Permit};
 pub use self::pipeline::ToolCall;
 use self::policies::RateLimits;
 pub use self::policies::Replay;
-pub use self::step_call::StepCall;
+pub use self::step_call::{IDEMPOTENCY_KEY, StepCall};
 pub use self::step_up::{Challenge, LINK_LIFETIME as STEP_UP_LINK_LIFETIME, StepUps};
 use crate::activity::Activities;
 use crate::catalog::Catalog;

@@ -92,9 +92,13 @@ impl Gateway {
         }
         before_sending().await?;
         let started = Instant::now();
-        let result = self.sources.forward(permit, &link, peer).await;
+        let (result, frame) = self.sources.forward(permit, &link, peer).await;
         record.set_upstream_time(started.elapsed());
-        masking::conceal(&link, result, record)
+        let output = masking::conceal(&link, result, record)?;
+        Ok(match frame {
+            Some(frame) => frame(output.text()),
+            None => output,
+        })
     }
 }
 

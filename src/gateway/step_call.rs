@@ -14,7 +14,7 @@ use crate::sources::credentials::StepTokens;
 use crate::sources::{Code, Failure, Output, Peer, StepTerms};
 
 /// Where an MCP server finds what HTTP has in the `Idempotency-Key` header.
-const IDEMPOTENCY_KEY: &str = "toolgate/idempotencyKey";
+pub const IDEMPOTENCY_KEY: &str = "toolgate/idempotencyKey";
 
 pub struct StepCall<'a> {
     pub name: &'a str,

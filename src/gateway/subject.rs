@@ -1,7 +1,8 @@
 //! What policies, hooks and masking rules decide about.
 
-use crate::catalog::{Guards, Resource, Tool};
-use crate::condition::{Facts, ToolFacts};
+use crate::catalog::operation::ExposedWorkflow;
+use crate::catalog::{Guards, OfferedTool, Resource, Tool};
+use crate::condition::{Facts, ToolFacts, WorkflowFacts};
 use crate::identity::Caller;
 use crate::json::Object;
 use crate::time::Timestamp;
@@ -15,6 +16,8 @@ pub(super) struct Subject<'a> {
     pub tool: Option<&'a Tool>,
     pub guards: &'a Guards,
     pub arguments: &'a Object,
+    /// The tool of the workflow that the call runs, or whose run it reads.
+    pub run_tool: Option<&'a OfferedTool>,
 }
 
 impl<'a> Subject<'a> {
@@ -31,12 +34,22 @@ impl<'a> Subject<'a> {
             client_name: caller.client_name.as_deref().unwrap_or_default(),
             agent: principal.agent(),
             tool: tool_facts(self.resource, self.tool),
+            workflow: workflow_facts(self.run_tool),
             ip: caller.ip,
             country: caller.country.as_deref(),
             via: caller.via.as_str(),
             now: Timestamp::now(),
             workspace: Default::default(),
         }
+    }
+}
+
+pub(super) fn workflow_facts(run_tool: Option<&OfferedTool>) -> WorkflowFacts<'_> {
+    match run_tool.and_then(|offered| offered.tool.definition.operation.workflow()) {
+        Some(ExposedWorkflow { id, name, tenant, status, creator, .. }) => {
+            WorkflowFacts { id, name, tenant, status, creator }
+        }
+        None => WorkflowFacts::default(),
     }
 }
 

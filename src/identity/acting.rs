@@ -1,5 +1,6 @@
 //! A user in whose name a run acts.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -16,6 +17,9 @@ pub struct Acting {
     /// With the index of its item, if it has one: `pay[2]`.
     pub step: String,
     pub agent: String,
+    /// The sensitivity labels of the data that the step has seen. A run that it starts has them too.
+    #[serde(skip)]
+    pub labels: BTreeSet<String>,
 }
 
 impl Principal {

@@ -108,7 +108,7 @@ impl Caller {
         let mut activity = Activity::new(kind, action, self.via, &principal.tenant, &principal.name);
         activity.client = principal.client_id.as_ref().or(self.client_name.as_ref()).cloned();
         activity.facts.user_id = Some(principal.id.clone());
-        if let Some(super::Acting { run_id, step, agent }) = principal.acting.clone() {
+        if let Some(super::Acting { run_id, step, agent, .. }) = principal.acting.clone() {
             let facts = &mut activity.facts;
             (facts.run_id, facts.step, facts.agent) = (Some(run_id), Some(step), Some(agent));
         }

@@ -187,7 +187,7 @@ impl Request {
             let call = ToolCall { name: &name, arguments: arguments.as_deref(), peer: &peer };
             let result = visit.app.gateway.call(&visit.shelf, call).await;
             if peer.takes_tasks
-                && let Some(task) = Box::pin(tasks::offer(&visit, &responder, &result)).await
+                && let Some(task) = Box::pin(tasks::offer(&visit, &responder, &peer, &result)).await
             {
                 return task;
             }

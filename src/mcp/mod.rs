@@ -10,6 +10,7 @@ mod methods;
 mod reply;
 mod request;
 mod request_state;
+mod run_tasks;
 mod running;
 mod session;
 mod subscriptions;

@@ -31,7 +31,7 @@ pub(super) fn serve(
         let (guard, imported) = (app.clone(), imported.clone());
         actix_web::App::new()
             .app_data(web::Data::from(app.clone()))
-            .configure(crate::mcp::routes)
+            .configure(if app.offer.settings.enabled { crate::mcp::routes } else { |_: &mut _| () })
             .configure(|config| api.routes(config))
             .configure(crate::oauth::routes)
             .configure(crate::pages::routes)

@@ -11,6 +11,7 @@ pub mod openapi;
 mod output;
 mod pattern;
 pub mod platform;
+pub mod workflows;
 
 use std::sync::Arc;
 
@@ -20,6 +21,7 @@ pub use self::failure::{Code, Failure, Fate};
 pub use self::link::{Link, MAX_REPLY_BYTES};
 pub use self::mcp::Peer;
 pub use self::output::Output;
+use self::workflows::{Frame, WorkflowCall};
 use crate::catalog::operation::Operation;
 use crate::catalog::{Auth, Discovery, Kind, Resource};
 use crate::error::Result;
@@ -34,6 +36,7 @@ pub struct Sources {
     credentials: Option<Arc<Credentials>>,
     pub mcp: mcp::Upstreams,
     pub platform: platform::Platform,
+    pub workflows: workflows::Workflows,
 }
 
 /// What a run's step adds to one of its calls.
@@ -51,6 +54,7 @@ impl Sources {
             credentials,
             mcp: mcp::Upstreams::default(),
             platform: platform::Platform::default(),
+            workflows: workflows::Workflows::default(),
         }
     }
 
@@ -124,11 +128,16 @@ impl Sources {
         }
     }
 
-    pub async fn forward(&self, permit: Permit<'_>, link: &Link, peer: &Peer) -> Result<Output, Failure> {
+    pub async fn forward(
+        &self,
+        permit: Permit<'_>,
+        link: &Link,
+        peer: &Peer,
+    ) -> (Result<Output, Failure>, Option<Frame>) {
         let Action::Call { tool, arguments } = permit.action() else {
-            return Box::pin(self.mcp.forward(&permit, link, peer)).await;
+            return (Box::pin(self.mcp.forward(&permit, link, peer)).await, None);
         };
-        match &tool.definition.operation {
+        let result = match &tool.definition.operation {
             Operation::Http(operation) if link.resource.kind == Kind::Platform => {
                 Box::pin(self.platform.call(permit.caller(), &tool.definition.name, operation, arguments))
                     .await
@@ -141,6 +150,11 @@ impl Sources {
             }
             // It keeps its own time, since waiting for a person's answer does not count.
             Operation::Mcp(_) => Box::pin(self.mcp.forward(&permit, link, peer)).await,
-        }
+            Operation::Workflow(operation) => {
+                let call = WorkflowCall { caller: permit.caller(), operation, arguments, link, peer };
+                return Box::pin(self.workflows.call(call)).await;
+            }
+        };
+        (result, None)
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod definition;
 pub mod models;
+pub mod offer;
 pub mod results;
 pub mod runs;
 pub mod scheduler;

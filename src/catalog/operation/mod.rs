@@ -3,6 +3,7 @@
 pub mod graphql;
 pub mod http;
 pub mod mcp;
+mod workflow;
 
 use ::http::Method;
 use rmcp::model::ToolAnnotations;
@@ -11,6 +12,8 @@ use serde::{Deserialize, Serialize};
 pub use self::graphql::GraphqlOperation;
 pub use self::http::HttpOperation;
 pub use self::mcp::McpOperation;
+pub use self::workflow::{ExposedWorkflow, WorkflowOperation};
+use crate::identity::Permission;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -18,6 +21,7 @@ pub enum Operation {
     Http(HttpOperation),
     Graphql(GraphqlOperation),
     Mcp(McpOperation),
+    Workflow(WorkflowOperation),
 }
 
 impl Operation {
@@ -27,12 +31,29 @@ impl Operation {
             Self::Http(operation) => Some(operation.method.clone()),
             Self::Graphql(operation) => Some(if operation.mutation { Method::POST } else { Method::GET }),
             Self::Mcp(_) => None,
+            Self::Workflow(operation) => Some(operation.method()),
         }
     }
 
     /// Whether it is known to change nothing. An MCP server's own hint is not knowledge.
     pub fn is_safe(&self) -> bool {
         self.method().is_some_and(|method| method.is_safe() || method == "QUERY")
+    }
+
+    /// What a caller needs before any access rule is looked at.
+    pub fn permission(&self) -> Permission {
+        match self {
+            Self::Workflow(operation) => operation.permission(),
+            _ => Permission::CallTools,
+        }
+    }
+
+    /// The workflow that it runs, if it runs one.
+    pub fn workflow(&self) -> Option<&ExposedWorkflow> {
+        match self {
+            Self::Workflow(WorkflowOperation::Run(workflow)) => Some(workflow),
+            _ => None,
+        }
     }
 
     pub fn as_http(&self) -> Option<&HttpOperation> {

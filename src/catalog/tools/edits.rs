@@ -81,7 +81,7 @@ impl Edits {
         }
         match &edited.operation {
             Operation::Http(operation) => operation.check(&edited.input_schema.to_value()?),
-            Operation::Graphql(_) | Operation::Mcp(_) => Ok(()),
+            Operation::Graphql(_) | Operation::Mcp(_) | Operation::Workflow(_) => Ok(()),
         }
     }
 

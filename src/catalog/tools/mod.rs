@@ -13,7 +13,7 @@ use serde_json::Value;
 
 pub use self::change::{NewTool, ToolChanges, get, register, update};
 pub use self::edits::Edits;
-pub(super) use self::naming::{former_prefixes, rename_all, taken_names};
+pub(super) use self::naming::{former_prefixes, names_of_resources, rename_all, taken_names};
 pub(super) use self::rows::{Row, load_offered};
 use super::{Definition, Resource, Status, Terms, names};
 use crate::error::Result;
@@ -63,6 +63,11 @@ impl Tool {
         })
     }
 
+    /// A tool that has no row, and that nobody edits.
+    pub(super) fn built_in(id: String, first_name: String, definition: Definition) -> Result<Self> {
+        Self::new(Row { id, imported_name: first_name, ..Row::new("", definition.name.clone(), definition) })
+    }
+
     /// The scopes that a caller needs. Imported ones count only if the resource `uses_tokens`.
     pub fn scope(&self, uses_tokens: bool) -> Option<&str> {
         self.definition.scope.as_deref().filter(|_| uses_tokens || self.edits.scope.is_some())
@@ -92,7 +97,9 @@ impl Tool {
     }
 
     pub fn is_safe_to_repeat(&self) -> bool {
-        self.edits.safe_to_repeat.unwrap_or_else(|| self.definition.operation.is_safe())
+        let operation = &self.definition.operation;
+        // A step's idempotency key finds the run that an earlier try started.
+        self.edits.safe_to_repeat.unwrap_or_else(|| operation.is_safe() || operation.workflow().is_some())
     }
 
     pub fn title(&self) -> Option<&str> {

@@ -3,20 +3,25 @@
 use std::collections::HashSet;
 
 use super::Row;
-use crate::catalog::{ResourceSpec, Status, names};
+use crate::catalog::{ResourceSpec, Status, names, workflow_tools};
 use crate::error::Result;
 use crate::store::Db;
 use crate::store::entries::Stored;
 
 /// The names that a tool of `resource` cannot have, other than those of its own tools.
 pub fn taken_names(db: &Db<'_>, resource: &Stored<ResourceSpec>) -> Result<HashSet<String>> {
+    let mut taken = names_of_resources(db, &resource.tenant, &resource.id)?;
+    taken.extend(workflow_tools::reserved_names(db, &resource.tenant)?);
+    Ok(taken)
+}
+
+/// The names of the resources' tools that something of `tenant` can meet, but for the resource `except_id`.
+pub fn names_of_resources(db: &Db<'_>, tenant: &str, except_id: &str) -> Result<HashSet<String>> {
     let mut statement = db.prepare_cached(
         "SELECT tools.name FROM entries JOIN tools ON tools.resource_id = entries.id
          WHERE entries.id != ?1 AND deleted_at IS NULL AND (tenant IN (?2, '*') OR ?2 = '*') AND status != 'Deleted'",
     )?;
-    Ok(statement
-        .query_map([&resource.id, &resource.tenant], |row| row.get(0))?
-        .collect::<rusqlite::Result<_>>()?)
+    Ok(statement.query_map([except_id, tenant], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
 }
 
 /// After a change to a resource, renames the tools whose prefix is new, or whose name another has taken

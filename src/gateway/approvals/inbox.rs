@@ -147,7 +147,7 @@ impl Approvals {
             let (request, _) = desk.find_to_decide(&who, &id)?;
             request.expect_question(false)?;
             let tool =
-                desk.snapshot.tools.iter().map(|(_, tool)| tool).find(|tool| tool.id == request.tool_id);
+                desk.snapshot.all_tools().map(|(_, tool)| tool).find(|tool| tool.id == request.tool_id);
             let tool = tool.ok_or_else(|| Error::Conflict("The tool no longer exists.".into()))?;
             let checked = arguments::check(tool, Some(&serde_json::value::to_raw_value(&edited)?));
             let checked = checked.and_then(|arguments| call::check_size(&arguments).map(|()| arguments));

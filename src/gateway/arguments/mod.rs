@@ -13,6 +13,7 @@ use super::access::Admitted;
 use super::record::Record;
 use super::subject::Subject;
 use crate::activity::{Decision, Stage, Verdict};
+use crate::catalog::operation::Operation;
 use crate::catalog::{OfferedTool, Tool, View};
 use crate::json::Object;
 use crate::masking::holds_placeholder;
@@ -27,6 +28,8 @@ const MASKED_VALUE: &str =
 pub(super) struct Validated<'a> {
     admitted: Admitted<'a, OfferedTool>,
     arguments: Object,
+    /// As in [`Subject`].
+    pub run_tool: Option<&'a OfferedTool>,
 }
 
 impl<'a> Validated<'a> {
@@ -38,6 +41,7 @@ impl<'a> Validated<'a> {
             tool: Some(tool),
             guards,
             arguments: &self.arguments,
+            run_tool: self.run_tool,
         }
     }
 
@@ -74,7 +78,7 @@ pub(super) fn validate<'a>(
     ));
     let arguments = checked?;
     record.set_arguments(&serde_json::to_string(&arguments).map_err(crate::error::Error::from)?);
-    Ok(Validated { admitted, arguments })
+    Ok(Validated { admitted, arguments, run_tool: None })
 }
 
 pub(super) fn check(tool: &Tool, sent: Option<&RawValue>) -> Result<Object, Failure> {
@@ -85,8 +89,10 @@ pub(super) fn check(tool: &Tool, sent: Option<&RawValue>) -> Result<Object, Fail
         )
     })?;
     let mut arguments = parse(sent)?;
-    if let Some(operation) = tool.definition.operation.as_http() {
-        operation.omit_null_parameters(&mut arguments);
+    match &tool.definition.operation {
+        Operation::Http(operation) => operation.omit_null_parameters(&mut arguments),
+        Operation::Workflow(operation) => operation.make_inputs_text(&mut arguments),
+        Operation::Graphql(_) | Operation::Mcp(_) => {}
     }
     let mut arguments = Value::Object(arguments);
     conform::conform(&mut arguments, &compiled.schema, &tool.definition.operation)

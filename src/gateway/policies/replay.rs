@@ -8,11 +8,12 @@ use serde_json::Value;
 
 use super::rate_limits::Windows;
 use crate::activity::{Filter, Kind, Order, Outcome, Recorded, Stage, Verdict};
+use crate::catalog::operation::Operation;
 use crate::catalog::{OfferedTool, Per, Policy, PolicyAction, Selects};
 use crate::condition::{Facts, References, Scope};
 use crate::error::Result;
 use crate::gateway::Gateway;
-use crate::gateway::subject::tool_facts;
+use crate::gateway::subject::{tool_facts, workflow_facts};
 use crate::masking::holds_placeholder;
 use crate::time::Timestamp;
 
@@ -144,6 +145,11 @@ impl Trial<'_> {
         if reads("claims") || reads("client") {
             return Err("A token's claims are not recorded, nor whether a client was an OAuth client.");
         }
+        let operation = &offered.tool.definition.operation;
+        if reads("workflow") && matches!(operation, Operation::Workflow(_)) && operation.workflow().is_none()
+        {
+            return Err("The workflow of the run that it read is not recorded.");
+        }
         if reads("args") && arguments.is_none() {
             return Err("Its arguments were cut.");
         }
@@ -167,6 +173,7 @@ impl Trial<'_> {
             client_name: "",
             agent: call.facts.agent.as_deref().unwrap_or_default(),
             tool: tool_facts(&offered.resource, Some(&offered.tool)),
+            workflow: workflow_facts(Some(offered)),
             ip: call.facts.ip,
             country: call.facts.country.as_deref(),
             via: call.facts.via.as_str(),

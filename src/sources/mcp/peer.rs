@@ -1,6 +1,6 @@
 //! The client's side of one request: what it can take, and the one way by which anything reaches it mid-call.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
 
 use serde_json::Value;
@@ -20,6 +20,8 @@ pub struct Peer {
     pub capabilities: Capabilities,
     /// It has declared the tasks extension.
     pub takes_tasks: bool,
+    /// The id of a run that the call left unfinished, which can be followed as a task.
+    pub unfinished_run: OnceCell<String>,
     /// The id of a legacy client's session.
     pub session: Option<u128>,
     pub progress_token: Option<Box<RawValue>>,
@@ -69,6 +71,14 @@ impl Peer {
             _ => return,
         };
         self.relay(link, Relayed { method: notification.method.to_string(), params, asker: None }).await;
+    }
+
+    /// Says how far Toolgate's own work has come, if the client asked. `progress` must grow each time.
+    pub async fn report_progress(&self, link: &Link, progress: u32, message: &str) {
+        let Some(token) = &self.progress_token else { return };
+        let params = Writer::object(message.len()).raw(meta::PROGRESS_TOKEN, token.get());
+        let params = params.value("progress", &progress).text("message", message).finish();
+        self.relay(link, Relayed { method: "notifications/progress".into(), params, asker: None }).await;
     }
 
     /// Puts a question to a legacy client. The receiver fails if the client cannot answer it, or leaves.

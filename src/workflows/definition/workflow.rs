@@ -9,6 +9,7 @@ use super::{
     Input, MAX_DESCRIPTION_CHARS, McpExposure, Step, check, check_count, check_length, check_range, inputs,
     version, within,
 };
+use crate::catalog::workflow_tools;
 use crate::error::{Error, Finding, Result, Severity};
 use crate::store::entries::{self, Author, Entry, Stored};
 use crate::store::{Db, tenants};
@@ -144,6 +145,9 @@ impl Entry for Workflow {
     fn saved(db: &Db<'_>, entry: &Stored<Self>, _: Option<&Self>) -> Result<()> {
         if entry.tenant == tenants::SHARED {
             return Err(Error::field("tenant", "A workflow belongs to one tenant, and cannot be shared."));
+        }
+        if let Some(exposure) = &entry.expose {
+            workflow_tools::claim_name(db, &entry.id, &entry.tenant, &exposure.tool_name)?;
         }
         if entry.declared {
             version::publish(db, entry, None, "")?;

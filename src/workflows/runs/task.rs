@@ -130,7 +130,12 @@ impl<'a> Task<'a> {
             return Err(Stop::failed(format!("The run's user, {}, lacks the permission {lost}.", run.user)));
         }
         let allowed = oauth::Scope::Only(self.agent().await?.scopes.iter().cloned().collect());
-        let acting = Acting { run_id: run.id.clone(), step: self.key.clone(), agent: run.agent.clone() };
+        let acting = Acting {
+            run_id: run.id.clone(),
+            step: self.key.clone(),
+            agent: run.agent.clone(),
+            labels: self.labels(),
+        };
         Ok(Caller {
             principal: user.acting_as(acting, [origin.caller.scope(), &allowed]),
             via: run.via,

@@ -1,6 +1,7 @@
 //! Whether the tools, agent and the like that a workflow names are there, and fit it.
 
 use super::{Report, Surroundings, no_such};
+use crate::catalog::operation::Operation;
 use crate::catalog::{Kind, OfferedTool};
 use crate::error::Severity;
 use crate::store::tenants::SHARED;
@@ -21,6 +22,14 @@ pub(super) fn check(report: &mut Report<'_>, around: &Surroundings) {
                 report.error(at, &field, no_such("active tool", &used.tool, related));
                 continue;
             };
+            if matches!(offered.tool.definition.operation, Operation::Workflow(_)) {
+                report.error(
+                    at,
+                    &field,
+                    "A step cannot list a workflow's tool. An Orchestrator agent's model is offered them.",
+                );
+                continue;
+            }
             if let Some(agent) = agent
                 && let Some(scope) = offered.scopes().find(|scope| !agent.allows(scope))
             {
