@@ -19,6 +19,7 @@ mod policies;
 mod reply;
 mod resources;
 mod route;
+mod runs;
 mod streaming;
 mod tools;
 mod usage;
@@ -67,6 +68,7 @@ impl Api {
             ),
             hooks::routes(),
             models::routes(),
+            runs::routes(),
             usage::routes(),
             workflows::routes(),
             activities::routes(),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::printable;
 use crate::catalog::operation::Operation;
 use crate::catalog::{Definition, Discovery, Kind, Notes, Resource, ResourceSpec, names};
 use crate::outbound::Outbound;
@@ -76,7 +77,7 @@ fn print_table(
         let request = match &tool.operation {
             Operation::Http(operation) => format!("{} {}", operation.method, operation.path),
             Operation::Graphql(operation) if operation.mutation => "mutation".into(),
-            Operation::Graphql(_) | Operation::Mcp(_) => "query".into(),
+            _ => "query".into(),
         };
         writeln!(output, "{name:width$}  {}", printable(&request))?;
     }
@@ -87,9 +88,4 @@ fn print_table(
         writeln!(output, "warning: {}", printable(warning))?;
     }
     writeln!(output, "{} tools, {} skipped", tools.len(), notes.skipped.len())
-}
-
-/// A description is someone else's text, and must not drive the terminal.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }

@@ -2,9 +2,12 @@
 
 mod activities;
 mod check;
+mod client;
 mod demo;
 mod inspect;
 mod recover;
+mod run;
+mod runs;
 mod serve;
 mod storage;
 mod token;
@@ -30,6 +33,10 @@ enum Command {
     Recover(recover::Recover),
     /// Show the tools that an OpenAPI or GraphQL description yields
     Inspect(inspect::Inspect),
+    /// Run a workflow on a server, and print its output
+    Run(run::StartRun),
+    /// List, show or cancel the runs on a server
+    Runs(runs::Runs),
     /// Print Activities as JSON Lines, oldest first
     Activities(activities::ListActivities),
     /// Validate a config file without serving
@@ -52,6 +59,8 @@ pub fn run() -> ExitCode {
             Command::Token(command) => command.run().await,
             Command::Recover(command) => command.run().await,
             Command::Inspect(command) => command.run().await,
+            Command::Run(command) => command.run().await,
+            Command::Runs(command) => command.run().await,
             Command::Activities(command) => command.run().await,
             Command::Check(command) => command.run().await,
             Command::RunScripts { .. } => unreachable!("it needs no runtime, and has run above"),
@@ -72,6 +81,11 @@ pub fn run() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Someone else's text must not drive the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }
 
 fn start_logging(default: &str) {
