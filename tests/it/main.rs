@@ -30,3 +30,4 @@ mod storage;
 mod support;
 mod toolsets;
 mod upstreams;
+mod workflow_tools;
