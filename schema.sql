@@ -359,6 +359,28 @@ CREATE TABLE usage_by_run (
 CREATE INDEX usage_by_root_run ON usage_by_run (root_run, tenant, day);
 CREATE INDEX usage_of_runs_by_day ON usage_by_run (tenant, day);
 
+-- Chats. Each of their turns is a run.
+CREATE TABLE conversations (
+    id           TEXT PRIMARY KEY,
+    tenant       TEXT NOT NULL,
+    user_id      TEXT NOT NULL, -- a principal's id
+    assistant_id TEXT NOT NULL,
+    title        BLOB,          -- sealed
+    created_at   INTEGER NOT NULL,
+    updated_at   INTEGER NOT NULL
+) STRICT;
+
+CREATE INDEX conversations_by_user ON conversations (tenant, user_id, updated_at);
+
+-- What was said in each turn.
+CREATE TABLE transcripts (
+    run_id          TEXT PRIMARY KEY,
+    conversation_id TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
+    sealed          BLOB NOT NULL
+) STRICT;
+
+CREATE INDEX transcripts_by_conversation ON transcripts (conversation_id, run_id);
+
 -- Results that models see as a preview and a handle.
 CREATE TABLE large_results (
     owner  TEXT NOT NULL, -- the id of a run or a conversation

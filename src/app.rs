@@ -23,6 +23,7 @@ use crate::sources::credentials::Credentials;
 use crate::sources::import::Importer;
 use crate::store::{Cached, DataDir, Store};
 use crate::web::Site;
+use crate::workflows::chat::{Chats, LiveTurns};
 use crate::workflows::definition::Definitions;
 use crate::workflows::definition::check::Surroundings;
 use crate::workflows::models::Models;
@@ -48,6 +49,7 @@ pub struct App {
     pub gateway: Arc<Gateway>,
     pub runs: Runs,
     pub offer: Arc<Offer>,
+    pub chats: Chats,
     pub mcp_clients: Clients,
     /// Cancelled when the server starts to stop, so that open streams can end.
     pub stopping: CancellationToken,
@@ -82,6 +84,9 @@ impl App {
             gateway: gateway.clone(),
             directory: identity.directory.clone(),
             definitions: definitions.clone(),
+            models: models.clone(),
+            results: results.clone(),
+            live_turns: LiveTurns::default(),
         };
         let runs = Runs::open(services, settings.runs, stopping.clone())?;
         let offer = Offer {
@@ -99,8 +104,9 @@ impl App {
             credentials,
             importer: Importer::new(catalog.clone(), sources.clone(), activities.clone()),
             gateway,
-            runs,
             offer: offer.attach_to(&sources),
+            chats: Chats::new(runs.clone()),
+            runs,
             mcp_clients: Clients::new(store.sealer()),
             store,
             catalog,

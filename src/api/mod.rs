@@ -4,6 +4,7 @@ mod account;
 mod activities;
 mod approvals;
 mod change;
+mod chat;
 mod connections;
 mod directory;
 mod dispatch;
@@ -61,6 +62,7 @@ impl Api {
             ),
             policies::routes(),
             approvals::routes(),
+            chat::routes(),
             entries::routes::<ApprovalFlow>(
                 Permission::ViewCatalog,
                 [Permission::ManagePolicies; 3],

@@ -12,7 +12,7 @@ use crate::identity::oauth::OAuthClient;
 use crate::identity::{Issuer, Role};
 use crate::store::entries::{self, Author, Declaration, Entry};
 use crate::store::{Db, tenants};
-use crate::workflows::definition::{Agent, Schedule, Workflow};
+use crate::workflows::definition::{Agent, Assistant, Schedule, Workflow};
 use crate::workflows::models::Model;
 use crate::workflows::skills::Skill;
 use crate::workflows::usage::UsageLimit;
@@ -20,7 +20,7 @@ use crate::workflows::usage::UsageLimit;
 type ReadSection = fn(Vec<Table<'_>>) -> Result<Arc<dyn Section>, ConfigError>;
 
 /// In the order in which they are applied.
-pub(super) const SECTIONS: [(&str, ReadSection); 17] = [
+pub(super) const SECTIONS: [(&str, ReadSection); 18] = [
     ("roles", read::<Role>),
     ("issuers", read::<Issuer>),
     ("identity_providers", read::<IdentityProvider>),
@@ -36,6 +36,7 @@ pub(super) const SECTIONS: [(&str, ReadSection); 17] = [
     ("usage_limits", read::<UsageLimit>),
     ("skills", read::<Skill>),
     ("agents", read::<Agent>),
+    ("assistants", read::<Assistant>),
     ("workflows", read::<Workflow>),
     ("schedules", read::<Schedule>),
 ];
@@ -61,6 +62,7 @@ impl Declared for OAuthClient {}
 impl Declared for Model {}
 impl Declared for UsageLimit {}
 impl Declared for Agent {}
+impl Declared for Assistant {}
 impl Declared for Workflow {}
 impl Declared for Schedule {}
 

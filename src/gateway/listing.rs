@@ -85,7 +85,7 @@ impl Shelf {
     }
 
     /// A tool in the words that the caller is shown.
-    pub(super) fn worded<'a>(&'a self, offered: &'a OfferedTool) -> &'a Tool {
+    pub fn worded<'a>(&'a self, offered: &'a OfferedTool) -> &'a Tool {
         self.curation().map_or(&offered.tool, |curation| curation.worded(&offered.tool))
     }
 

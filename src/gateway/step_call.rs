@@ -1,9 +1,11 @@
 //! A call that a run makes. It takes every stage of the pipeline, but waits for nobody: the run does the waiting.
 
+use std::cell::Cell;
+
 use serde_json::value::RawValue;
 
 use super::access::{self, Denial};
-use super::approvals::{Ruling, RunRef};
+use super::approvals::{Edits, Ruling, RunRef};
 use super::clearance::Clearance;
 use super::policies::Progress;
 use super::record::Record;
@@ -27,6 +29,8 @@ pub struct StepCall<'a> {
     /// The names of all the step's tools, whose scopes its tokens get.
     pub tools: &'a [&'a str],
     pub tokens: &'a StepTokens,
+    /// Gets the arguments that an approver has changed.
+    pub edits: &'a Cell<Edits>,
 }
 
 impl Gateway {
@@ -87,6 +91,8 @@ impl Gateway {
             Err(failure) => Err(failure),
         };
         if let Some(grant) = grant {
+            call.edits
+                .set(cleared.as_ref().map(|permit| grant.call.edits.masked(permit)).unwrap_or_default());
             Box::pin(self.approvals.spend(grant.request.id, cleared.as_ref().err().cloned())).await?;
         }
         cleared
@@ -116,6 +122,11 @@ impl Gateway {
 }
 
 impl Shelf {
+    /// Whether the tenant has this tool, and it and its resource are Active.
+    pub fn is_active(&self, name: &str) -> bool {
+        self.view().tool(name).is_some()
+    }
+
     /// Why the caller cannot use a tool. A run may say so, since its workflow names the tool anyway.
     pub fn why_not(&self, name: &str) -> Failure {
         let principal = &self.caller.principal;

@@ -8,6 +8,7 @@ text_enum! {
     pub enum Permission {
         UseMcpServer = "toolgate:use-mcp-server",
         CallTools = "toolgate:call-tools",
+        UseChat = "toolgate:use-chat",
         ViewCatalog = "toolgate:view-catalog",
         CreateResource = "toolgate:create-resource",
         UpdateResource = "toolgate:update-resource",

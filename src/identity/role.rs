@@ -20,7 +20,7 @@ const BUILT_IN: [&str; 6] = ["member", "operator", "workflow-author", "workflow-
 /// Each built-in role's permissions, or None for a name that is the team's own.
 pub(super) fn built_in(role: &str) -> Option<Vec<Permission>> {
     let (base, own): (Option<&str>, &[Permission]) = match role {
-        "member" => (None, &[UseMcpServer, CallTools]),
+        "member" => (None, &[UseMcpServer, CallTools, UseChat]),
         "operator" => (Some("member"), &[RunWorkflowInstance, ViewWorkflowInstance]),
         "workflow-author" => (Some("operator"), &[ViewCatalog, ManageWorkflows]),
         "workflow-admin" => {

@@ -1,5 +1,7 @@
 //! Workflows: their definitions, and their runs.
 
+pub mod chat;
+mod conversation;
 pub mod definition;
 pub mod models;
 pub mod offer;

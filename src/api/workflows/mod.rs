@@ -1,6 +1,7 @@
 //! Workflows, agents and schedules.
 
 mod agents;
+mod assistants;
 mod drafts;
 mod exposure;
 mod schedules;
@@ -24,6 +25,7 @@ pub(super) fn routes() -> Vec<Route> {
         step_tools::routes,
         exposure::routes,
         agents::routes,
+        assistants::routes,
         schedules::routes,
     ]
     .into_iter()

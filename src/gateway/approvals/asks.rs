@@ -30,14 +30,17 @@ const MAX_CHOICES: usize = 10;
 pub struct Ask<'a> {
     pub run: RunRef,
     /// Unique in the run, and the same in each replay.
-    pub key: &'a str,
+    pub key: String,
     /// The approval flow whose webhooks and addresses are told too.
     pub notify: Option<&'a str>,
 }
 
 pub enum Asked<T> {
-    /// For the request with this id.
-    Waiting(String),
+    /// For this request.
+    Waiting {
+        id: String,
+        url: String,
+    },
     Decided(Result<T, Failure>),
 }
 
@@ -122,14 +125,15 @@ impl Approvals {
         call.caller.forget_token();
         draft.run = Some(run);
         self.change(move |desk| {
+            let waiting = |id: String| Ok(Asked::Waiting { url: desk.approvals.url_of(&id), id });
             let Some(request) = rows::by_digest(desk.db, &digest)? else {
                 rows::insert(desk.db, &draft, &digest, &call)?;
                 rows::save(desk.db, &draft)?;
                 desk.notify_of_ask(&draft, notify.as_deref())?;
-                return Ok(Asked::Waiting(draft.id));
+                return waiting(draft.id);
             };
             let Some(answer) = rows::answer(desk.db, &request.id)? else {
-                return Ok(Asked::Waiting(request.id));
+                return waiting(request.id);
             };
             let call = rows::call(desk.db, &request.id)?;
             Ok(Asked::Decided(answer.map(|output| read(call, output.text().to_owned()))))

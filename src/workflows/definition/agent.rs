@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::store::entries::{self, Author, Entry};
 use crate::store::text_enum;
 
-const MAX_INSTRUCTION_CHARS: usize = 100_000;
+pub(super) const MAX_INSTRUCTION_CHARS: usize = 100_000;
 const MAX_SCOPES: usize = 1000;
 const MAX_WORKFLOWS: usize = 100;
 pub(super) const MAX_SKILLS: usize = 100;

@@ -4,6 +4,7 @@
 //! [`Version`], which never changes. Only versions run.
 
 mod agent;
+mod assistant;
 mod authority;
 pub mod check;
 mod exposure;
@@ -20,6 +21,7 @@ mod workflow;
 use std::ops::RangeInclusive;
 
 pub use self::agent::{Agent, AgentKind, SkillMode, SkillUse};
+pub use self::assistant::Assistant;
 pub use self::authority::{Ingredient, check_may_schedule, check_may_steer};
 pub use self::exposure::{McpExposure, check_tool_names};
 pub use self::expression::{Arguments, Data, Expression, Outputs, Scope, Template};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Agent, McpExposure, Schedule, Version, Workflow};
+use super::{Agent, Assistant, McpExposure, Schedule, Version, Workflow};
 use crate::error::{Error, Result};
 use crate::store::entries::{self, Stored};
 use crate::store::tenants::SHARED;
@@ -53,6 +53,7 @@ pub struct Definitions {
     /// Each tenant's, by name.
     by_tenant: HashMap<String, Vec<Arc<Listed>>>,
     pub agents: Vec<Arc<Stored<Agent>>>,
+    assistants: Vec<Arc<Stored<Assistant>>>,
     models: Vec<Arc<Stored<Model>>>,
     skills: Vec<Arc<Stored<Skill>>>,
     pub schedules: Vec<Stored<Schedule>>,
@@ -96,6 +97,11 @@ impl Definitions {
     /// The tenant's own agent of this name, or else the shared one.
     pub fn agent(&self, tenant: &str, name: &str) -> Option<&Arc<Stored<Agent>>> {
         seen_by(&self.agents, tenant).find(|agent| agent.name == name)
+    }
+
+    /// The tenant's own, and then the shared ones.
+    pub fn assistants<'a>(&'a self, tenant: &str) -> impl Iterator<Item = &'a Arc<Stored<Assistant>>> {
+        seen_by(&self.assistants, tenant)
     }
 
     pub fn skill(&self, tenant: &str, name: &str) -> Option<&Arc<Stored<Skill>>> {
@@ -152,6 +158,7 @@ impl Load for Definitions {
         let previous = previous.unwrap_or(&empty);
         let mut definitions = Self {
             agents: entries::all(db)?.into_iter().map(Arc::new).collect(),
+            assistants: entries::all(db)?.into_iter().map(Arc::new).collect(),
             models: entries::all(db)?.into_iter().map(Arc::new).collect(),
             skills: entries::all(db)?.into_iter().map(Arc::new).collect(),
             schedules: entries::all(db)?,

@@ -12,7 +12,7 @@ use super::{
 use crate::error::{Error, Result};
 use crate::store::{entries, text_enum};
 
-const MAX_TOOLS: usize = 128;
+pub(super) const MAX_TOOLS: usize = 128;
 const DEFAULT_MAX_ITEMS: u32 = 100;
 const MAX_ITEMS: u32 = 10_000;
 const MAX_CONCURRENT_ITEMS: u32 = 32;

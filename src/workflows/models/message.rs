@@ -44,6 +44,20 @@ pub struct ToolSpec {
     pub labels: Labels,
 }
 
+impl ToolSpec {
+    /// A built-in tool whose arguments are a `T`.
+    pub fn of<T: schemars::JsonSchema>(name: &str, description: &str) -> Self {
+        let mut schema = schemars::schema_for!(T);
+        schema.remove("title");
+        Self {
+            name: name.into(),
+            description: description.into(),
+            schema: schema.into(),
+            labels: Labels::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Message {

@@ -76,23 +76,16 @@ struct SummarizeResult {
 }
 
 pub fn tools() -> Vec<ToolSpec> {
-    fn tool<T: JsonSchema>(name: &str, description: &str) -> ToolSpec {
-        let mut schema = schemars::schema_for!(T);
-        schema.remove("title");
-        ToolSpec {
-            name: name.into(),
-            description: description.into(),
-            schema: schema.into(),
-            labels: Labels::new(),
-        }
-    }
     vec![
-        tool::<ReadResult>("read_result", "Reads a slice of a large result, by its handle."),
-        tool::<SearchResult>(
+        ToolSpec::of::<ReadResult>("read_result", "Reads a slice of a large result, by its handle."),
+        ToolSpec::of::<SearchResult>(
             "search_result",
             "Finds the passages of a large result that best match a query.",
         ),
-        tool::<SummarizeResult>("summarize_result", "Summarizes a large result. Slower than searching it."),
+        ToolSpec::of::<SummarizeResult>(
+            "summarize_result",
+            "Summarizes a large result. Slower than searching it.",
+        ),
     ]
 }
 
@@ -185,7 +178,7 @@ fn context(owner: &str, handle: &str) -> String {
 }
 
 /// Small models quote their numbers.
-fn numbers_from_text(arguments: &mut Object) {
+pub fn numbers_from_text(arguments: &mut Object) {
     for (_, value) in arguments.iter_mut().filter(|(name, _)| ["offset", "length"].contains(&name.as_str())) {
         if let Some(number) = value.as_str().and_then(|text| text.trim().parse::<usize>().ok()) {
             *value = number.into();

@@ -9,6 +9,7 @@ use serde_json::Value;
 use serde_json::value::to_raw_value;
 
 use super::{Entry, EntryKind, EntryState, Labels, Reason, Stop, Task, Wait};
+use crate::gateway::approvals::Edits;
 use crate::gateway::{STEP_UP_LINK_LIFETIME, Shelf, StepCall};
 use crate::json::Object;
 use crate::sources::{Code, Failure, Fate, Output};
@@ -20,6 +21,8 @@ pub struct Called {
     pub result: Result<Data, Failure>,
     /// Those of the resource, and of all that the task had seen before.
     pub labels: Labels,
+    /// Says which arguments an approver changed, if any.
+    pub edited: Option<String>,
 }
 
 /// When a call that has failed is made again.
@@ -35,6 +38,7 @@ struct Flight<'a> {
     /// Taken by the answer.
     entry: Option<Entry>,
     is_marked: Cell<bool>,
+    edits: Cell<Edits>,
 }
 
 impl Task<'_> {
@@ -44,7 +48,7 @@ impl Task<'_> {
         let call = self.make_call(key, tool, arguments, Again::Never).await?;
         let failure = call.failure.clone().filter(|_| !call.has_output());
         let result = failure.map_or_else(|| Ok(call.output.clone().unwrap_or_default()), Err);
-        Ok(Called { result, labels: call.labels.clone() })
+        Ok(Called { result, labels: call.labels.clone(), edited: call.message.clone() })
     }
 
     /// The entry has an output, or else a failure.
@@ -77,7 +81,7 @@ impl Task<'_> {
         self.add_labels(shelf.tool(tool).iter().flat_map(|offered| &offered.resource.labels));
         (entry.input, entry.labels) = (Some(Data::raw(to_raw_value(arguments)?)), self.labels());
         execution.journal.show(entry.clone());
-        Flight { task: self, entry: Some(entry), is_marked: Cell::new(false) }
+        Flight { task: self, entry: Some(entry), is_marked: Cell::new(false), edits: Cell::default() }
             .fly(&shelf, &self.unique(key))
             .await
     }
@@ -122,6 +126,7 @@ impl Flight<'_> {
         let (task, journal) = (self.task, &self.task.stage.execution.journal);
         let answer = self.send(shelf, key).await?;
         let (entry, is_marked) = (self.entry.take().expect("only the answer takes it"), self.is_marked.get());
+        let entry = Entry { message: self.edits.take().note(), ..entry };
         let entry = match answer.and_then(read) {
             Ok(output) => Entry { output: Some(output), ..entry }.ended(EntryState::Done),
             Err(failure) if is_marked && failure.fate == Fate::Unknown => {
@@ -160,6 +165,7 @@ impl Flight<'_> {
             approval: entry.approval_id.as_deref(),
             tools: &task.stage.tools,
             tokens: &task.stage.tokens,
+            edits: &self.edits,
         };
         let (cancelled, is_held_back) = (&execution.seat.live.cancelled, Cell::new(false));
         let mark = async || {

@@ -88,7 +88,7 @@ pub struct Entry {
     /// The key of the call whose result is this step's output.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output_of: Option<String>,
-    /// Why it failed, or what it waits for.
+    /// Why it failed, what it waits for, or which arguments an approver changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     /// For a call, as a tool error has it.

@@ -10,6 +10,7 @@ use crate::json::{self, Object};
 use crate::scripts::{self, Network, Script};
 use crate::sources::Failure;
 use crate::workflows::definition::{Data, Scope, StepKind};
+use crate::workflows::{chat, conversation};
 
 const DEFAULT_SCRIPT_SECONDS: u32 = 10;
 /// A script holds one of its tenant's few processes.
@@ -27,7 +28,10 @@ impl Task<'_> {
         match self.step().kind {
             StepKind::Deterministic => Box::pin(self.call_in_order()).await,
             StepKind::Script => Box::pin(self.run_script()).await.map(Output::Own),
-            StepKind::Model => Err(Stop::failed("This Toolgate cannot run model steps.")),
+            StepKind::Model => match &self.run().conversation_id {
+                Some(id) => Box::pin(chat::take_turn(self, id)).await.map(Output::Own),
+                None => Box::pin(conversation::model_step(self)).await.map(Output::Own),
+            },
         }
     }
 

@@ -49,7 +49,10 @@ pub use self::task::Task;
 pub use self::upkeep::fail_unfinished;
 use self::watch::Watchers;
 pub use self::watch::{Event, Watch};
+use super::chat::LiveTurns;
 use super::definition::Definitions;
+use super::models::Models;
+use super::results::Results;
 use crate::error::Result;
 use crate::gateway::Gateway;
 use crate::identity::Directory;
@@ -60,6 +63,9 @@ pub struct Services {
     pub gateway: Arc<Gateway>,
     pub directory: Cached<Directory>,
     pub definitions: Cached<Definitions>,
+    pub models: Models,
+    pub results: Results,
+    pub live_turns: LiveTurns,
 }
 
 #[derive(Clone)]
@@ -89,5 +95,9 @@ impl Runs {
             threads: OnceLock::new(),
             stopping,
         })))
+    }
+
+    pub fn services(&self) -> &Services {
+        &self.0.services
     }
 }

@@ -51,7 +51,7 @@ impl<'a> Task<'a> {
     }
 
     pub fn services(&self) -> &'a Services {
-        &self.runs().0.services
+        self.runs().services()
     }
 
     pub fn run(&self) -> &'a Run {
@@ -125,9 +125,13 @@ impl<'a> Task<'a> {
         let user = self.services().directory.current().await?.recall(&origin.caller).ok_or_else(|| {
             Stop::failed(format!("The run's user, {}, has been disabled or removed.", run.user))
         })?;
-        let needed = if run.conversation_id.is_some() { None } else { Some(Permission::RunWorkflowInstance) };
-        if let Some(lost) = needed.filter(|needed| !user.can(*needed)) {
-            return Err(Stop::failed(format!("The run's user, {}, lacks the permission {lost}.", run.user)));
+        let needed =
+            if run.conversation_id.is_some() { Permission::UseChat } else { Permission::RunWorkflowInstance };
+        if !user.can(needed) {
+            return Err(Stop::failed(format!(
+                "The run's user, {}, lacks the permission {needed}.",
+                run.user
+            )));
         }
         let allowed = oauth::Scope::Only(self.agent().await?.scopes.iter().cloned().collect());
         let acting = Acting {

@@ -1,6 +1,7 @@
 //! What publishing checks. Every mistake is reported at once, each with its step and field.
 
 mod expressions;
+mod labels;
 mod steps;
 mod uses;
 

@@ -1,6 +1,6 @@
 //! Whether the tools, agent and the like that a workflow names are there, and fit it.
 
-use super::{Report, Surroundings, no_such};
+use super::{Report, Surroundings, labels, no_such};
 use crate::catalog::operation::Operation;
 use crate::catalog::{Kind, OfferedTool};
 use crate::error::Severity;
@@ -11,6 +11,7 @@ pub(super) fn check(report: &mut Report<'_>, around: &Surroundings) {
     let workflow = report.workflow;
     let agent = check_agent(report, around);
     check_exposure(report);
+    labels::check(report, around, agent);
     let view = around.catalog.view(&around.tenant);
     for (at, step) in workflow.steps.iter().enumerate() {
         for (place, used) in step.tools.iter().enumerate() {
