@@ -1,5 +1,6 @@
 //! Small JSON helpers that several layers share.
 
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -41,6 +42,18 @@ pub fn patch(target: &mut Object, changes: Object) {
             value => target.insert(field, value),
         };
     }
+}
+
+/// Reads a `T` from `fields` as a person's `changes` leave them.
+pub fn patched<T: DeserializeOwned + JsonSchema>(mut fields: Object, changes: Object) -> Result<T> {
+    let schema = schemars::schema_for!(T);
+    let is_known = |field: &str| schema.as_value()["properties"].get(field).is_some();
+    // Otherwise a misspelt null would leave in place what it was meant to clear.
+    if let Some((field, _)) = changes.iter().find(|(field, value)| value.is_null() && !is_known(field)) {
+        return Err(Error::field(field, format!("There is no field `{field}` to clear.")));
+    }
+    patch(&mut fields, changes);
+    from_input(Value::Object(fields))
 }
 
 /// Calls `change` on everything in `value` that is neither a list nor an object.

@@ -112,6 +112,9 @@ pub struct Facts {
     /// The id of the tool that was called, or of what was changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target_id: Option<String>,
+    /// The name of what was changed or deleted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_name: Option<String>,
     #[serde(default)]
     pub decisions: Vec<Decision>,
     /// The time spent waiting for the upstream, in microseconds.
@@ -198,6 +201,7 @@ impl Activity {
                 agent: None,
                 roles: BTreeSet::new(),
                 target_id: None,
+                target_name: None,
                 decisions: Vec::new(),
                 upstream_micros: None,
                 arguments_truncated: false,

@@ -3,7 +3,7 @@
 use super::input::Body;
 use super::paging::{List, NoFilter, Paged};
 use super::route::Access::SignedIn;
-use super::route::{Context, Route};
+use super::route::{Context, Deleted, Route};
 use crate::error::Result;
 use crate::identity::accounts::{
     Enrolment, PasswordChange, RecoveryCodes, TotpConfirmation, TotpRemoval, TotpStart,
@@ -60,7 +60,12 @@ async fn create_token(context: Context, Body(new): Body<NewToken>) -> Result<Iss
     context.app.identity.manage(principal, move |manager| manager.issue_token(&id, new)).await
 }
 
-async fn revoke_token(context: Context, (): ()) -> Result<()> {
+async fn revoke_token(context: Context, (): ()) -> Result<Deleted> {
     let user_id = context.caller()?.principal.id.clone();
-    context.app.identity.directory.change(move |db| tokens::revoke(db, &user_id, &context.id)).await
+    context
+        .app
+        .identity
+        .directory
+        .change(move |db| tokens::revoke(db, &user_id, &context.id).map(Deleted::named))
+        .await
 }

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use http::StatusCode;
 use serde_json::json;
 
 use super::input::RawInput;
@@ -29,7 +30,8 @@ impl<'a> Change<'a> {
         let fields: Vec<String> =
             input.fields().unwrap_or_default().into_iter().map(|(field, _)| field).collect();
         app.activities.set_arguments(&mut activity, &json!({ "fields": fields }).to_string());
-        Self { log: &app.activities, activity, keeps_reply: route.exposure != Exposure::Never }
+        let keeps_reply = route.exposure != Exposure::Never && route.status != StatusCode::NO_CONTENT;
+        Self { log: &app.activities, activity, keeps_reply }
     }
 
     /// Records `change` if it is made, or is forbidden. While the log is failing, it is not made.
@@ -51,11 +53,12 @@ impl<'a> Change<'a> {
         };
         if let Ok(Reply::Json(reply)) = &result {
             activity.facts.target_id = activity.facts.target_id.or(reply["id"].as_str().map(str::to_owned));
+            activity.facts.target_name = reply["name"].as_str().map(str::to_owned);
             // What an instance admin does in a tenant is for that tenant's auditors to see.
             if let Some(tenant) = reply["tenant"].as_str().filter(|tenant| *tenant != tenants::SHARED) {
                 activity.tenant = tenant.to_owned();
             }
-            if keeps_reply && !reply.is_null() {
+            if keeps_reply {
                 log.set_reply(&mut activity, &reply.to_string());
             }
         }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::paging::{List, Paged};
-use super::route::{Access, Context, Route};
+use super::route::{Access, Context, Deleted, Route};
 use crate::error::{Error, Result};
 use crate::identity::Owner;
 use crate::sources::credentials::Connection;
@@ -32,8 +32,9 @@ async fn list(context: Context, Paged(_, page): Paged<Unfiltered>) -> Result<Lis
     page.of(all.into_iter(), |connection| (&connection.resource, &connection.resource_id))
 }
 
-async fn disconnect(context: Context, (): ()) -> Result<()> {
+async fn disconnect(context: Context, (): ()) -> Result<Deleted> {
     let snapshot = context.app.catalog.current().await?;
     let resource = snapshot.resource(&context.id).ok_or_else(|| Error::not_found("connection"))?;
-    context.app.credentials.disconnect(resource, &Owner::of(&context.caller()?.principal)).await
+    context.app.credentials.disconnect(resource, &Owner::of(&context.caller()?.principal)).await?;
+    Ok(Deleted::named(resource.name.clone()))
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::input::{New, Patch};
 use super::paging::{List, Paged};
-use super::route::{Access, Context, Route};
+use super::route::{Access, Context, Deleted, Route};
 use crate::app::App;
 use crate::catalog::{AccessRule, ApprovalFlow, MaskingRule, Policy, ResourceSpec, Snapshot, Toolset};
 use crate::error::{Error, Result};
@@ -119,8 +119,11 @@ pub(super) async fn update<T: Served>(context: Context, patch: Patch<T>) -> Resu
     save(context, update).await
 }
 
-async fn delete<T: Served>(context: Context, (): ()) -> Result<()> {
-    change::<T>(context, |db, author, id| entries::delete::<T>(db, author, id).map(|_| None)).await.map(drop)
+async fn delete<T: Served>(context: Context, (): ()) -> Result<Deleted> {
+    let (author, id) = (context.author()?, context.id.clone());
+    let entry = context.app.store.read(move |db| entries::get::<T>(db, &author, &id)).await?;
+    change::<T>(context, |db, author, id| entries::delete::<T>(db, author, id).map(|_| None)).await?;
+    Ok(Deleted::of_tenant(entry.name().to_owned(), entry.tenant))
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -1,11 +1,13 @@
 //! The REST API: one table of routes, which serves HTTP, the `platform` resource and the OpenAPI document.
 
+mod access;
 mod account;
 mod activities;
 mod approvals;
 mod change;
 mod chat;
 mod connections;
+mod dependents;
 mod directory;
 mod dispatch;
 mod document;
@@ -22,6 +24,7 @@ mod resources;
 mod route;
 mod runs;
 mod streaming;
+mod tool_search;
 mod tools;
 mod usage;
 mod users;
@@ -50,6 +53,9 @@ impl Api {
             resources::routes(),
             connections::routes(),
             tools::routes(),
+            tool_search::routes(),
+            access::routes(),
+            dependents::routes(),
             entries::routes::<Toolset>(
                 Permission::ViewCatalog,
                 [Permission::ManageToolsets; 3],

@@ -7,7 +7,7 @@ use super::entries::{self, InTenant, Served};
 use super::input::Body;
 use super::paging::{List, NoFilter, Paged};
 use super::route::Access::{Admin, InstanceAdmin, SignedIn};
-use super::route::{Context, Route};
+use super::route::{Context, Deleted, Route};
 use crate::app::App;
 use crate::error::Result;
 use crate::identity::Permission::{ManageUsers, ViewUsers};
@@ -68,20 +68,29 @@ async fn list(context: Context, Paged(filter, page): Paged<InTenant>) -> Result<
     page.of(context.app.store.read(move |db| consents::of_tenant(db, &tenant)).await?.into_iter(), sort_key)
 }
 
-async fn withdraw_mine(context: Context, (): ()) -> Result<()> {
+async fn withdraw_mine(context: Context, (): ()) -> Result<Deleted> {
     let user_id = context.caller()?.principal.id.clone();
     let is_own = move |consent: &Consent| consent.user_id == user_id;
     context
         .app
         .identity
         .directory
-        .change(move |db| consents::withdraw(db, &context.id, is_own).map(drop))
+        .change(move |db| consents::withdraw(db, &context.id, is_own).map(withdrawn))
         .await
 }
 
-async fn withdraw(context: Context, (): ()) -> Result<()> {
+async fn withdraw(context: Context, (): ()) -> Result<Deleted> {
     let principal = context.caller()?.principal.clone();
-    context.app.identity.manage(principal, move |manager| manager.withdraw_consent(&context.id)).await
+    context
+        .app
+        .identity
+        .manage(principal, move |manager| manager.withdraw_consent(&context.id))
+        .await
+        .map(withdrawn)
+}
+
+fn withdrawn(consent: Consent) -> Deleted {
+    Deleted::of_tenant(consent.client_name, consent.tenant)
 }
 
 async fn registered(
@@ -93,8 +102,13 @@ async fn registered(
     List::cut(found, limit, |registration| serde_json::to_vec(&registration.id))
 }
 
-async fn unregister(context: Context, (): ()) -> Result<()> {
-    context.app.identity.directory.change(move |db| registrations::delete(db, &context.id)).await
+async fn unregister(context: Context, (): ()) -> Result<Deleted> {
+    context
+        .app
+        .identity
+        .directory
+        .change(move |db| registrations::delete(db, &context.id).map(Deleted::named))
+        .await
 }
 
 async fn keys(context: Context, (): ()) -> Result<List<SigningKey>> {

@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::entries;
-use super::input::Body;
+use super::input::{Body, New};
+use super::paging::List;
 use super::route::{Context, Route};
 use crate::activity::{Filter, Via};
 use crate::catalog::{MaskingRule, Policy};
@@ -17,6 +18,7 @@ use crate::gateway::{Explanation, Replay};
 use crate::identity::Caller;
 use crate::identity::Permission::{ManageMaskingRules, ManagePolicies, ViewActivities, ViewCatalog};
 use crate::json::Object;
+use crate::masking::{Category, DETECTORS, Detector};
 use crate::sources::platform::Exposure;
 use crate::store::entries::Entry;
 
@@ -30,6 +32,11 @@ pub(super) fn routes() -> Vec<Route> {
         Route::new("POST /api/explain", "explainCall", ManagePolicies, explain)
             .summary("Shows what each stage would decide about a call, without making it.")
             .changes_nothing(),
+        Route::new("POST /api/policies/check", "checkPolicy", ManagePolicies, check)
+            .summary("Checks a draft policy, and says where its condition reads what a call may lack.")
+            .changes_nothing(),
+        Route::new("GET /api/detectors", "listDetectors", ViewCatalog, detectors)
+            .summary("Lists the kinds of data that a masking rule can detect."),
         Route::new("POST /api/policies/replay", "replayPolicy", ViewActivities, replay)
             .summary("Shows which recorded calls a draft policy would have ended differently.")
             .changes_nothing(),
@@ -79,6 +86,18 @@ async fn explain(context: Context, Body(call): Body<Hypothetical>) -> Result<Exp
         .await)
 }
 
+#[derive(Serialize, JsonSchema)]
+struct PolicyCheck {
+    warnings: Vec<String>,
+}
+
+async fn check(context: Context, New { tenant, value: policy }: New<Policy>) -> Result<PolicyCheck> {
+    let (author, snapshot) = (context.author()?, context.app.catalog.current().await?);
+    let (tenant, knows_countries) = (author.tenant(tenant.as_deref())?, context.app.site.knows_countries());
+    policy.validate(&author)?;
+    Ok(PolicyCheck { warnings: snapshot.warnings_about(&policy, tenant, knows_countries) })
+}
+
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Draft {
@@ -124,4 +143,18 @@ async fn try_masking(context: Context, Body(sample): Body<Sample>) -> Result<Mas
         MaskedSample { text: masked.text.into_owned(), hidden: masked.hidden }
     };
     Ok(tokio::task::spawn_blocking(mask).await?)
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Detector")]
+struct DetectorView {
+    name: &'static str,
+    title: &'static str,
+    /// Naming one of these in `detect` chooses it too.
+    categories: &'static [Category],
+}
+
+async fn detectors(_: Context, (): ()) -> Result<List<DetectorView>> {
+    let view = |it: &&Detector| DetectorView { name: it.name, title: it.title, categories: it.categories };
+    Ok(List { items: DETECTORS.iter().map(view).collect(), next_cursor: None })
 }

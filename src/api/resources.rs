@@ -6,11 +6,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::entries;
+use super::entries::{self, InTenant};
 use super::input::{Body, Patch, PatchOf, Target};
+use super::paging::{List, Paged};
 use super::route::{Context, Route};
 use crate::activity::Via;
-use crate::catalog::{Kind, Notes, Resource, ResourceSpec, imports};
+use crate::app::App;
+use crate::catalog::imports::{self, LastImport};
+use crate::catalog::{Kind, Notes, Resource, ResourceSpec, Snapshot, Status};
 use crate::error::{Error, Result};
 use crate::identity::Owner;
 use crate::identity::Permission::{
@@ -18,8 +21,9 @@ use crate::identity::Permission::{
 };
 use crate::json::Object;
 use crate::sources::Upload;
-use crate::sources::import::{ImportReport, PendingChanges};
+use crate::sources::import::{ImportProgress, ImportReport, PendingChanges, Preview};
 use crate::sources::platform::Exposure;
+use crate::store::Db;
 use crate::store::entries::Entry;
 use crate::time::Timestamp;
 
@@ -47,6 +51,13 @@ pub(super) fn routes() -> Vec<Route> {
         .summary("Says what kinds of data a resource's tools return."),
         Route::new("GET /api/resources/{id}/status", "getResourceStatus", ViewCatalog, status)
             .summary("Shows how a resource's latest import went, and whether it can be reached."),
+        Route::new("GET /api/resource-health", "listResourceHealth", ViewCatalog, list_health)
+            .summary("Lists resources by name, each with its number of tools and what needs attention."),
+        Route::new("POST /api/resources/preview", "previewResource", ImportMcpTools, preview)
+            .summary("Shows the tools that a resource would have, without saving anything.")
+            .exposure(Exposure::Never),
+        Route::new("POST /api/resources/{id}/check", "checkResource", ImportMcpTools, check)
+            .summary("Looks for upstream changes now, as Toolgate does by itself from time to time."),
         Route::new("POST /api/resources/{id}/import-tools", "importTools", ImportMcpTools, import)
             .summary("Imports a resource's tools now. People's edits stay, and deleted tools stay deleted."),
         Route::new("GET /api/resources/{id}/pending-changes", "getPendingChanges", ViewCatalog, pending)
@@ -119,16 +130,62 @@ pub(super) async fn named(context: &Context) -> Result<Arc<Resource>> {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct ResourceStatus {
+struct ResourceHealth {
+    resource_id: String,
+    name: String,
     tool_count: usize,
-    /// The names of the headers that are stored for it.
-    header_names: Vec<String>,
-    /// The `aud` of the tokens that Toolgate issues for it, if it does.
-    audience: Option<String>,
+    active_tool_count: usize,
     imported_at: Option<Timestamp>,
+    /// Set while an import is under way.
+    importing: Option<ImportProgress>,
     has_pending_changes: bool,
     /// Why the latest look at its tools failed.
     problem: Option<String>,
+}
+
+impl ResourceHealth {
+    fn new(app: &App, snapshot: &Snapshot, resource: &Arc<Resource>, last: Option<&LastImport>) -> Self {
+        let tools = snapshot.tools.iter().filter(|(owner, _)| Arc::ptr_eq(owner, resource));
+        Self {
+            resource_id: resource.id.clone(),
+            name: resource.name.clone(),
+            tool_count: tools.clone().count(),
+            active_tool_count: tools.filter(|(_, tool)| tool.status == Status::Active).count(),
+            imported_at: last.map(|last| last.imported_at),
+            importing: app.importer.progress(&resource.id),
+            has_pending_changes: last.is_some_and(|last| last.has_pending),
+            problem: app.importer.problem(&resource.id),
+        }
+    }
+}
+
+async fn list_health(context: Context, Paged(filter, page): Paged<InTenant>) -> Result<List<ResourceHealth>> {
+    let (app, author) = (context.app.clone(), context.author()?);
+    let (tenant, snapshot) = (author.tenant(filter.tenant.as_deref())?, app.catalog.current().await?);
+    let mut own: Vec<_> = snapshot.resources.iter().filter(|it| it.is_listed_in(tenant)).cloned().collect();
+    own.sort_by(|a, b| (&a.name, &a.id).cmp(&(&b.name, &b.id)));
+    let List { items, next_cursor } = page.of(own.into_iter(), |resource| (&resource.name, &resource.id))?;
+    let read = move |db: &Db<'_>| {
+        let health = |resource: &Arc<Resource>| {
+            Ok(ResourceHealth::new(&app, &snapshot, resource, imports::last(db, &resource.id)?.as_ref()))
+        };
+        Ok(List { items: items.iter().map(health).collect::<Result<_>>()?, next_cursor })
+    };
+    context.app.store.read(read).await
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ResourceStatus {
+    #[serde(flatten)]
+    health: ResourceHealth,
+    /// The names of the headers that are stored for it.
+    header_names: Vec<String>,
+    /// The names of the query parameters that are stored for it.
+    query_names: Vec<String>,
+    has_client_secret: bool,
+    /// The `aud` of the tokens that Toolgate issues for it, if it does.
+    audience: Option<String>,
     #[serde(flatten)]
     notes: Notes,
 }
@@ -137,21 +194,34 @@ async fn status(context: Context, (): ()) -> Result<ResourceStatus> {
     let (app, resource) = (&context.app, named(&context).await?);
     let last = app.store.read(move |db| imports::last(db, &context.id)).await?;
     Ok(ResourceStatus {
-        tool_count: app
-            .catalog
-            .current()
-            .await?
-            .tools
-            .iter()
-            .filter(|(owner, _)| owner.id == resource.id)
-            .count(),
+        health: ResourceHealth::new(app, &*app.catalog.current().await?, &resource, last.as_ref()),
         header_names: resource.headers.keys().cloned().collect(),
+        query_names: resource.query.keys().cloned().collect(),
+        has_client_secret: resource.client_secret.is_some(),
         audience: resource.takes_own_tokens().then(|| resource.own_token_audience()),
-        imported_at: last.as_ref().map(|last| last.imported_at),
-        has_pending_changes: last.as_ref().is_some_and(|last| last.has_pending),
-        problem: app.importer.problem(&resource.id),
         notes: last.map(|last| last.notes).unwrap_or_default(),
     })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Draft {
+    resource: ResourceSpec,
+    #[serde(default)]
+    upload: Upload,
+}
+
+async fn preview(context: Context, Body(draft): Body<Draft>) -> Result<Preview> {
+    // It sends requests to any URL, which otherwise takes both permissions.
+    context.caller()?.principal.require(CreateResource)?;
+    context.app.importer.preview(draft.resource, draft.upload, &context.author()?).await
+}
+
+async fn check(context: Context, (): ()) -> Result<ResourceStatus> {
+    let resource = named(&context).await?;
+    context.author()?.check_owns(&resource)?;
+    context.app.importer.check_now(&resource).await?;
+    status(context, ()).await
 }
 
 async fn import(context: Context, Body(upload): Body<Upload>) -> Result<ImportReport> {

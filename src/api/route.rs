@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use futures_util::future::LocalBoxFuture;
 use http::{Method, StatusCode};
-use schemars::SchemaGenerator;
+use schemars::{JsonSchema, SchemaGenerator};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::Api;
@@ -54,6 +55,23 @@ impl Context {
     }
 }
 
+/// What a deletion returns. The client gets 204; the Activity gets the name, which is nowhere else by then.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Deleted {
+    pub name: String,
+    pub tenant: Option<String>,
+}
+
+impl Deleted {
+    pub fn named(name: String) -> Self {
+        Self { name, tenant: None }
+    }
+
+    pub fn of_tenant(name: String, tenant: String) -> Self {
+        Self { name, tenant: Some(tenant) }
+    }
+}
+
 type Handler = dyn Fn(Context, &RawInput) -> Result<LocalBoxFuture<'static, Result<Reply>>> + Send + Sync;
 
 pub(super) struct Route {
@@ -73,7 +91,8 @@ pub(super) struct Route {
 }
 
 impl Route {
-    /// `request` is a method and a path, such as `GET /api/tools/{id}`. A handler that returns `()` answers 204.
+    /// `request` is a method and a path, such as `GET /api/tools/{id}`. A handler that returns `()` or
+    /// [`Deleted`] answers 204.
     pub fn new<I, O, F>(
         request: &str,
         operation_id: &str,
@@ -100,7 +119,7 @@ impl Route {
             },
             is_stream: O::IS_STREAM,
             is_change: method != "GET",
-            status: if TypeId::of::<O>() == TypeId::of::<()>() {
+            status: if [TypeId::of::<()>(), TypeId::of::<Deleted>()].contains(&TypeId::of::<O>()) {
                 StatusCode::NO_CONTENT
             } else {
                 StatusCode::OK
@@ -118,7 +137,7 @@ impl Route {
         Self { summary: summary.into(), ..self }
     }
 
-    /// For a POST that only asks something.
+    /// For a POST that only asks something, or that makes its own record.
     pub fn changes_nothing(self) -> Self {
         Self { is_change: false, ..self }
     }

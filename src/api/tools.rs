@@ -1,19 +1,24 @@
 //! `/api/tools`
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::input::{Body, Patch, PatchOf, Target, take};
 use super::paging::{List, Paged};
-use super::route::{Context, Route};
+use super::route::{Context, Deleted, Route};
+use super::tool_search::ToolFilter;
 use crate::catalog::operation::Operation;
 use crate::catalog::tools::{self, Edits, NewTool, ToolChanges};
-use crate::catalog::{Auth, InputSchema, ResourceSpec, Status, Tool};
-use crate::error::Result;
+use crate::catalog::{Auth, InputSchema, Resource, ResourceSpec, Status, Tool};
+use crate::error::{Error, Result};
+use crate::gateway::ToolTrial;
 use crate::identity::Permission::{ManageTools, ViewCatalog};
-use crate::json;
+use crate::json::{self, Object};
+use crate::sources::platform::Exposure;
+use crate::store::Db;
 use crate::store::entries::Stored;
-use crate::store::{Db, tenants};
 use crate::time::Timestamp;
 
 pub(super) fn routes() -> Vec<Route> {
@@ -30,13 +35,18 @@ pub(super) fn routes() -> Vec<Route> {
             .summary("Edits, enables or disables the tool that the body names."),
         Route::new("DELETE /api/tools/{id}", "deleteTool", ManageTools, delete)
             .summary("Deletes a tool for good. No import brings it back."),
+        // The pipeline decides whether the call is made, and records it. Its decisions name rules.
+        Route::new("POST /api/tools/{id}/try", "tryTool", ViewCatalog, try_out)
+            .summary("Really calls a tool, as the caller, and shows each stage's decision.")
+            .exposure(Exposure::Never)
+            .changes_nothing(),
     ]
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "Tool")]
-struct ToolView {
+pub(super) struct ToolView {
     id: String,
     tenant: String,
     resource_id: String,
@@ -56,6 +66,8 @@ struct ToolView {
     selection: Option<String>,
     /// Whether a run may send a call again when it cannot tell what became of it.
     safe_to_repeat: bool,
+    /// It is known, or its MCP server says, that it changes nothing.
+    read_only: bool,
     /// What people have changed.
     edits: Edits,
     version: i64,
@@ -64,7 +76,7 @@ struct ToolView {
 }
 
 impl ToolView {
-    fn new(resource: &Stored<ResourceSpec>, tool: &Tool) -> Self {
+    pub fn new(resource: &Stored<ResourceSpec>, tool: &Tool) -> Self {
         let definition = &tool.definition;
         let http = definition.operation.as_http();
         Self {
@@ -87,6 +99,7 @@ impl ToolView {
                 None
             },
             safe_to_repeat: tool.is_safe_to_repeat(),
+            read_only: definition.is_read_only(),
             edits: (*tool.edits).clone(),
             version: tool.version,
             created_at: tool.created_at,
@@ -99,33 +112,20 @@ impl ToolView {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct ToolFilter {
-    /// For an instance admin: another tenant's.
-    tenant: Option<String>,
-    resource_id: Option<String>,
-    status: Option<Status>,
-    /// Part of the name, in any letter case.
-    search: Option<String>,
+async fn list(context: Context, Paged(filter, page): Paged<ToolFilter>) -> Result<List<ToolView>> {
+    let snapshot = context.app.catalog.current().await?;
+    Ok(page
+        .of(filter.apply(&snapshot.tools, &context.author()?)?.into_iter(), |(_, tool)| {
+            (&tool.name, &tool.id)
+        })?
+        .map(|(resource, tool)| ToolView::new(resource, tool)))
 }
 
-async fn list(context: Context, Paged(filter, page): Paged<ToolFilter>) -> Result<List<ToolView>> {
+/// The tool that the path names, as calls meet it.
+pub(super) async fn named(context: &Context) -> Result<(Arc<Resource>, Arc<Tool>)> {
     let (author, snapshot) = (context.author()?, context.app.catalog.current().await?);
-    let owners = [author.tenant(filter.tenant.as_deref())?, tenants::SHARED];
-    let search = filter.search.map(|search| search.to_ascii_lowercase());
-    let matching = snapshot.tools.iter().filter(|(resource, tool)| {
-        let is_in_scope = match &filter.resource_id {
-            Some(id) => *id == resource.id && author.sees(&resource.tenant),
-            None => owners.contains(&resource.tenant.as_str()),
-        };
-        is_in_scope
-            && filter.status.is_none_or(|status| status == tool.status)
-            && search.as_ref().is_none_or(|search| tool.name.to_ascii_lowercase().contains(search))
-    });
-    Ok(page
-        .of(matching, |(_, tool)| (&tool.name, &tool.id))?
-        .map(|(resource, tool)| ToolView::new(resource, tool)))
+    let found = snapshot.tool(&context.id).filter(|(resource, _)| author.sees(&resource.tenant));
+    found.cloned().ok_or_else(|| Error::not_found("tool"))
 }
 
 async fn get(context: Context, (): ()) -> Result<ToolView> {
@@ -167,8 +167,27 @@ async fn update_named(context: Context, PatchOf { id, patch }: PatchOf<Editable>
     update(Context { id, ..context }, patch).await
 }
 
-async fn delete(context: Context, (): ()) -> Result<()> {
+async fn delete(context: Context, (): ()) -> Result<Deleted> {
     let (author, changes) =
         (context.author()?, ToolChanges { status: Some(Status::Deleted), ..ToolChanges::default() });
-    context.app.catalog.change(move |db| tools::update(db, &author, &context.id, changes).map(drop)).await
+    let (resource, tool) =
+        context.app.catalog.change(move |db| tools::update(db, &author, &context.id, changes)).await?;
+    Ok(Deleted::of_tenant(tool.name, resource.tenant))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Trial {
+    #[serde(default)]
+    arguments: Object,
+}
+
+async fn try_out(context: Context, Body(trial): Body<Trial>) -> Result<ToolTrial> {
+    let ((resource, tool), caller) = (named(&context).await?, context.caller()?);
+    // By its name, the caller's own tenant might have another tool.
+    if !resource.is_listed_in(&caller.principal.tenant) {
+        return Err(Error::Forbidden(format!("Only a user of {} can call its tools.", resource.tenant)));
+    }
+    let gateway = &context.app.gateway;
+    gateway.try_out(&gateway.shelf(caller.clone(), None).await?, &tool.name, &trial.arguments).await
 }

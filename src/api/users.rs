@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::entries::InTenant;
 use super::input::Body;
 use super::paging::{List, NoFilter, Paged};
-use super::route::{Context, Route};
+use super::route::{Context, Deleted, Route};
 use crate::error::Result;
 use crate::identity::Permission::{ManageUsers, ViewUsers};
 use crate::identity::accounts::links::{self, Issued, Link};
@@ -93,8 +93,9 @@ async fn update(context: Context, Body(change): Body<UserChange>) -> Result<User
     manage(&context, |manager, id| manager.change_user(id, change)).await
 }
 
-async fn delete(context: Context, (): ()) -> Result<()> {
-    manage(&context, |manager, id| manager.delete_user(id)).await
+async fn delete(context: Context, (): ()) -> Result<Deleted> {
+    let user = manage(&context, |manager, id| manager.delete_user(id)).await?;
+    Ok(Deleted::of_tenant(user.name, user.tenant))
 }
 
 async fn create_service_account(context: Context, Body(new): Body<NewAccount>) -> Result<User> {
@@ -112,8 +113,8 @@ async fn create_token(context: Context, Body(new): Body<NewToken>) -> Result<Iss
     manage(&context, |manager, id| manager.issue_token(id, new)).await
 }
 
-async fn revoke_token(context: Context, (): ()) -> Result<()> {
-    manage(&context, |manager, id| manager.revoke_token(id)).await
+async fn revoke_token(context: Context, (): ()) -> Result<Deleted> {
+    manage(&context, |manager, id| manager.revoke_token(id)).await.map(Deleted::named)
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -144,6 +145,7 @@ async fn list_invitations(context: Context, Paged(filter, page): Paged<InTenant>
     page.of(all.into_iter(), |link| (&link.name, &link.id))
 }
 
-async fn withdraw_invitation(context: Context, (): ()) -> Result<()> {
-    manage(&context, |manager, id| manager.withdraw_invitation(id)).await
+async fn withdraw_invitation(context: Context, (): ()) -> Result<Deleted> {
+    let link = manage(&context, |manager, id| manager.withdraw_invitation(id)).await?;
+    Ok(Deleted::of_tenant(link.name, link.tenant))
 }

@@ -11,6 +11,7 @@ use crate::json::Object;
 pub const MAX_DESCRIPTION_CHARS: usize = 2000;
 /// For one tool, as `tools/list` sends it.
 pub const MAX_DEFINITION_BYTES: usize = 64 * 1024;
+const SUMMARY_CHARS: usize = 160;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -28,7 +29,38 @@ pub struct Definition {
     pub operation: Operation,
 }
 
+/// A tool in one line of a list.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Gist {
+    /// What its resource calls it.
+    source_name: String,
+    /// The start of its description.
+    summary: String,
+    /// For a GraphQL tool, GET for a query and POST for a mutation.
+    method: Option<String>,
+    path: Option<String>,
+    read_only: bool,
+}
+
 impl Definition {
+    pub fn gist(&self) -> Gist {
+        Gist {
+            source_name: self.name.clone(),
+            summary: self
+                .description
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .chars()
+                .take(SUMMARY_CHARS)
+                .collect(),
+            method: self.operation.method().map(|method| method.to_string()),
+            path: self.operation.as_http().map(|operation| operation.path.clone()),
+            read_only: self.is_read_only(),
+        }
+    }
+
     /// An MCP server's hint is taken at its word here, as there is nothing else to go by.
     pub fn is_read_only(&self) -> bool {
         match self.operation {

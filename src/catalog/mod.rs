@@ -3,6 +3,7 @@
 mod access_rule;
 mod approval_flow;
 mod definition;
+mod dependents;
 mod guards;
 mod hook;
 pub mod imports;
@@ -28,8 +29,9 @@ pub mod workflow_tools;
 pub use self::access_rule::AccessRule;
 pub use self::approval_flow::{ApprovalFlow, ApprovalStep, OnTimeout};
 pub use self::definition::{
-    Definition, Discovery, MAX_DEFINITION_BYTES, MAX_DESCRIPTION_CHARS, Notes, Skipped,
+    Definition, Discovery, Gist, MAX_DEFINITION_BYTES, MAX_DESCRIPTION_CHARS, Notes, Skipped,
 };
+pub use self::dependents::Dependent;
 pub use self::guards::Guards;
 pub use self::hook::{Hook, HookEvent, OnError};
 pub use self::input_schema::InputSchema;

@@ -8,9 +8,8 @@ use url::Url;
 use super::{Kind, ResourceSpec, Telltale};
 use crate::error::Result;
 use crate::outbound::Reach;
-use crate::store::Db;
-use crate::store::entries::Stored;
-use crate::store::tenants;
+use crate::store::entries::{Author, Stored};
+use crate::store::{Db, new_id, tenants};
 use crate::time::Timestamp;
 
 const DEFAULT_TIMEOUT_SECONDS: u32 = 60;
@@ -54,29 +53,40 @@ impl Resource {
         Ok(resource)
     }
 
-    /// A resource that is stored nowhere, for looking at a description from the command line.
-    pub fn unsaved(spec: ResourceSpec) -> Result<Self> {
-        Self::unstored(spec, tenants::DEFAULT)
+    /// A resource that is stored nowhere, for looking at its tools. It reaches what one of `author`'s would.
+    pub fn unsaved(spec: ResourceSpec, author: &Author) -> Result<Self> {
+        Self::unstored(spec, new_id(), author.tenant(None)?, author)
     }
 
     /// For tools that Toolgate answers itself.
     pub(super) fn built_in(name: &str, tenant: &str) -> Result<Self> {
         let (name, prefix) = (name.into(), Some(String::new()));
-        Self::unstored(ResourceSpec { name, prefix, kind: Kind::Platform, ..ResourceSpec::default() }, tenant)
+        let spec = ResourceSpec { name, prefix, kind: Kind::Platform, ..ResourceSpec::default() };
+        Self::unstored(spec, String::new(), tenant, &Author::ConfigFile)
     }
 
-    fn unstored(spec: ResourceSpec, tenant: &str) -> Result<Self> {
+    fn unstored(spec: ResourceSpec, id: String, tenant: &str, author: &Author) -> Result<Self> {
         Self::new(Stored {
-            id: String::new(),
+            id,
             tenant: tenant.into(),
             original_name: spec.name.clone(),
             value: spec,
-            declared: true,
+            declared: *author == Author::ConfigFile,
             version: 0,
             created_at: Timestamp::now(),
             updated_at: Timestamp::now(),
-            trusted: true,
+            trusted: author.is_trusted(),
         })
+    }
+
+    /// Whether it is `tenant`'s own, or shared.
+    pub fn is_listed_in(&self, tenant: &str) -> bool {
+        self.tenant == tenant || self.tenant == tenants::SHARED
+    }
+
+    /// Whether an entry of `tenant` can ever apply to it.
+    pub(super) fn meets(&self, tenant: &str) -> bool {
+        tenant == tenants::SHARED || self.is_listed_in(tenant)
     }
 
     pub fn reach(&self) -> Reach {

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use super::guards::{self, Guards, Outline};
-use super::{ApprovalFlow, Policy, Resource, ResourceSpec, Tool, Toolset, View, tools, workflow_tools};
+use super::{
+    ApprovalFlow, Policy, Resource, ResourceSpec, Selector, Tool, Toolset, View, tools, workflow_tools,
+};
 use crate::error::Result;
 use crate::store::entries::Stored;
 use crate::store::tenants::SHARED;
@@ -45,6 +47,21 @@ impl Snapshot {
 
     pub fn resource(&self, id: &str) -> Option<&Arc<Resource>> {
         self.resources.iter().find(|resource| resource.id == id)
+    }
+
+    pub fn tool(&self, id: &str) -> Option<&(Arc<Resource>, Arc<Tool>)> {
+        self.tools.iter().find(|(_, tool)| tool.id == id)
+    }
+
+    /// The tools, Active or not, that an entry of `tenant` would choose with `selector`.
+    pub fn selected<'a>(
+        &'a self,
+        tenant: &'a str,
+        selector: Selector<'a>,
+    ) -> impl Iterator<Item = &'a (Arc<Resource>, Arc<Tool>)> {
+        self.all_tools().filter(move |(resource, tool)| {
+            resource.meets(tenant) && selector.selects(resource, tool, &tool.names(resource))
+        })
     }
 
     /// The flow that `policy` names: its own tenant's, or else a shared one, which come last.

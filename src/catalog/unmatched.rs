@@ -4,9 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::guards::Outline;
-use super::{Pattern, Resource, ResourceSpec, Selects, Snapshot, Tool};
+use super::{Pattern, Policy, Resource, ResourceSpec, Selector, Selects, Snapshot, Tool};
 use crate::store::entries::Entry;
-use crate::store::tenants::SHARED;
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Unmatched {
@@ -56,8 +55,7 @@ impl Snapshot {
     /// Of every entry, or of the one with the id `only`.
     pub fn unmatched_patterns(&self, only: Option<&str>) -> Vec<Unmatched> {
         let is_wanted = |id: &str| only.is_none_or(|only| only == id);
-        let tools: Vec<Named<'_>> =
-            self.all_tools().map(|(resource, tool)| (&**resource, &**tool, tool.names(resource))).collect();
+        let tools = self.named_tools();
         let of_selectors = self
             .outlines()
             .filter(|entry| is_wanted(entry.id))
@@ -68,29 +66,39 @@ impl Snapshot {
 
     /// Where policies read what a call may lack. Of every policy, or of the one with the id `only`.
     pub fn policy_warnings(&self, only: Option<&str>, knows_countries: bool) -> Vec<String> {
-        let mut warnings = Vec::new();
-        for policy in self.guards.policies.iter().filter(|policy| only.is_none_or(|only| only == policy.id)) {
-            if !knows_countries
-                && policy.when.as_ref().is_some_and(|when| when.references().read.contains("request.country"))
-            {
-                let advice = "is never known, so it counts as matched. Set `country_header` or `geoip_file`";
-                warnings.push(format!("In the policy \"{}\", `request.country` {advice}.", policy.name));
-            }
-            let selected = self.all_tools().filter(|(resource, tool)| {
-                meet(&policy.tenant, resource)
-                    && policy.selector().selects(resource, tool, &tool.names(resource))
-            });
-            warnings.extend(policy.argument_warnings(&selected.map(|(_, tool)| &**tool).collect::<Vec<_>>()));
+        let wanted = self.guards.policies.iter().filter(|policy| only.is_none_or(|only| only == policy.id));
+        wanted.flat_map(|policy| self.warnings_about(policy, &policy.tenant, knows_countries)).collect()
+    }
+
+    /// The same for a policy that need not be saved.
+    pub fn warnings_about(&self, policy: &Policy, tenant: &str, knows_countries: bool) -> Vec<String> {
+        let selected: Vec<_> = self.selected(tenant, policy.selector()).map(|(_, tool)| &**tool).collect();
+        let mut warnings = policy.argument_warnings(&selected);
+        if !knows_countries
+            && policy.when.as_ref().is_some_and(|when| when.references().read.contains("request.country"))
+        {
+            let advice = "is never known, so it counts as matched. Set `country_header` or `geoip_file`";
+            warnings.insert(0, format!("In the policy \"{}\", `request.country` {advice}.", policy.name));
         }
         warnings
     }
 
+    /// The patterns that would match nothing in an entry of `tenant` that is not saved yet.
+    pub fn unmatched_names(&self, tenant: &str, selector: Selector<'_>) -> Vec<String> {
+        let entry = Outline { id: "", kind: "", tenant, name: "", declared: false, selector };
+        self.unmatched_in(entry, &self.named_tools()).into_iter().map(|found| found.pattern).collect()
+    }
+
+    pub(super) fn named_tools(&self) -> Vec<Named<'_>> {
+        self.all_tools().map(|(resource, tool)| (&**resource, &**tool, tool.names(resource))).collect()
+    }
+
     fn unmatched_in(&self, entry: Outline<'_>, tools: &[Named<'_>]) -> Vec<Unmatched> {
         let Outline { id, kind, tenant, name, declared, selector } = entry;
-        let tools = || tools.iter().filter(|(resource, ..)| meet(tenant, resource));
+        let tools = || tools.iter().filter(|(resource, ..)| resource.meets(tenant));
         let names_a_tool = |pattern: &&Pattern| tools().any(|(_, _, names)| pattern.matches_any(names));
         let names_a_resource = |pattern: &&Pattern| {
-            self.all_resources().any(|resource| meet(tenant, resource) && pattern.matches_resource(resource))
+            self.all_resources().any(|resource| resource.meets(tenant) && pattern.matches_resource(resource))
         };
         let of_tools = selector
             .tools
@@ -144,9 +152,4 @@ impl Snapshot {
         };
         unmatched.map(describe).collect()
     }
-}
-
-/// Whether an entry of `tenant` can ever apply to `resource`.
-fn meet(tenant: &str, resource: &Resource) -> bool {
-    tenant == SHARED || resource.tenant == tenant || resource.tenant == SHARED
 }

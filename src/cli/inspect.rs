@@ -11,6 +11,7 @@ use crate::catalog::operation::Operation;
 use crate::catalog::{Definition, Discovery, Kind, Notes, Resource, ResourceSpec, names};
 use crate::outbound::Outbound;
 use crate::sources::{Documents, Sources, Upload, graphql};
+use crate::store::entries::Author;
 
 #[derive(clap::Args)]
 pub(super) struct Inspect {
@@ -53,7 +54,7 @@ async fn discover(spec: &str) -> anyhow::Result<Discovery> {
             ..ResourceSpec::default()
         };
         Documents::new(
-            sources.own_link(&Arc::new(Resource::unsaved(resource)?), None).await?,
+            sources.own_link(&Arc::new(Resource::unsaved(resource, &Author::ConfigFile)?), None).await?,
             Upload::default(),
         )
     };

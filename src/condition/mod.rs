@@ -77,6 +77,10 @@ impl Condition {
         self.program().ok();
     }
 
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     pub fn references(&self) -> References {
         self.program().map(|program| References::of(&program.expression)).unwrap_or_default()
     }

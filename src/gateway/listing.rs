@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::access::Denial;
 use super::hooks::{Curation, list_hooks};
 use super::{Gateway, access, search};
-use crate::activity::Kind;
+use crate::activity::{Decision, Kind};
 use crate::catalog::{Auth, OfferedTool, Resource, Snapshot, Tool, Toolset, ToolsetMode, View};
 use crate::error::{Error, Result};
 use crate::identity::{Caller, Permission};
@@ -82,6 +83,16 @@ impl Shelf {
     fn admits(&self, offered: &OfferedTool) -> bool {
         access::admit_to_tool(&self.caller, self.toolset(), offered).is_ok()
             && self.dropped_by(offered).is_none()
+    }
+
+    /// What the access stage would record about a call to the tool of this name.
+    pub fn access_to(&self, name: &str) -> Decision {
+        let admit = || {
+            let offered = self.view().tool(name).ok_or(Denial::Unknown)?;
+            access::admit_to_tool(&self.caller, self.toolset(), offered)?;
+            self.dropped_by(offered).map_or(Ok(&offered.guards), |hook| Err(Denial::Dropped(hook)))
+        };
+        admit().map_or_else(|denial| denial.decision(), |guards| access::allowed(guards))
     }
 
     /// A tool in the words that the caller is shown.

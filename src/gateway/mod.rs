@@ -23,6 +23,7 @@ mod search;
 mod step_call;
 mod step_up;
 mod subject;
+mod trial;
 mod workflows;
 
 use std::sync::Arc;
@@ -37,6 +38,7 @@ use self::policies::RateLimits;
 pub use self::policies::Replay;
 pub use self::step_call::{IDEMPOTENCY_KEY, StepCall};
 pub use self::step_up::{Challenge, LINK_LIFETIME as STEP_UP_LINK_LIFETIME, StepUps};
+pub use self::trial::ToolTrial;
 use crate::activity::Activities;
 use crate::catalog::Catalog;
 use crate::sources::Sources;

@@ -8,6 +8,7 @@ use super::clearance::Clearance;
 use super::policies::Progress;
 use super::record::Record;
 use super::{Gateway, Permit, Shelf, masking, search, step_up};
+use crate::activity::Facts;
 use crate::sources::{Code, Failure, Link, Output, Peer};
 
 #[derive(Clone, Copy)]
@@ -21,6 +22,16 @@ pub struct ToolCall<'a> {
 impl Gateway {
     /// Returns only once the call is on record. Dropping the future cancels the call, and records that.
     pub async fn call(&self, shelf: &Shelf, call: ToolCall<'_>) -> Result<Output, Failure> {
+        self.call_observed(shelf, call, |_| ()).await
+    }
+
+    /// `observe` is shown the call's decisions and timings as they go on record.
+    pub(super) async fn call_observed(
+        &self,
+        shelf: &Shelf,
+        call: ToolCall<'_>,
+        observe: impl FnOnce(&Facts),
+    ) -> Result<Output, Failure> {
         let unwrapped = search::inner_call(shelf, call);
         let call = unwrapped.as_ref().map_or(call, |inner| inner.as_call(call.peer));
         let mut record = Record::open(&self.activities, &shelf.caller, "tools/call", call.name).await;
@@ -34,6 +45,7 @@ impl Gateway {
         if !record.has_arguments() {
             record.set_arguments(call.arguments.map_or("{}", RawValue::get));
         }
+        observe(record.facts());
         match record.close(result).await {
             Err(failure) if failure.code == Code::StepUpRequired => step_up::elicit(failure, call.peer),
             result => result,

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::activity::{Activities, Activity, Decision, Kind, Outcome, Slot};
+use crate::activity::{Activities, Activity, Decision, Facts, Kind, Outcome, Slot};
 use crate::catalog::{Guards, OfferedResource, OfferedTool, Resource};
 use crate::identity::Caller;
 use crate::sources::{Failure, Output};
@@ -52,6 +52,10 @@ impl<'a> Record<'a> {
 
     pub fn is_rehearsal(&self) -> bool {
         self.slot.is_none()
+    }
+
+    pub fn facts(&mut self) -> &Facts {
+        &self.activity().facts
     }
 
     pub fn into_decisions(mut self) -> Vec<Decision> {

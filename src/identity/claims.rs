@@ -35,7 +35,7 @@ impl RoleMap {
     }
 
     /// Every role that some claim gives.
-    pub(super) fn roles(&self) -> impl Iterator<Item = &String> {
+    pub fn roles(&self) -> impl Iterator<Item = &String> {
         self.0.values().flat_map(OneOrMany::names)
     }
 }

@@ -82,8 +82,7 @@ impl Stored<Role> {
     /// would give it die too.
     pub fn take_from_users(&self, db: &Db<'_>) -> Result<()> {
         let gone = BTreeSet::from([self.name.clone()]);
-        for user in users::select(db, "id IN (SELECT user_id FROM user_roles WHERE role = ?)", [&self.name])?
-        {
+        for user in users::holding(db, &self.name)? {
             if self.is_gone_from(db, &user.tenant)? {
                 users::set_roles(db, &user, &(&user.roles - &gone), false)?;
                 users::set_roles(db, &user, &(&user.mapped_roles - &gone), true)?;

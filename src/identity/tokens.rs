@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use rusqlite::OptionalExtension;
 use rusqlite::{Params, Row};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -80,11 +81,10 @@ pub fn issue(
 }
 
 /// Another user's token is reported as one that does not exist.
-pub fn revoke(db: &Db<'_>, user_id: &str, id: &str) -> Result<()> {
-    match db.execute("DELETE FROM tokens WHERE id = ? AND user_id = ?", [id, user_id])? {
-        0 => Err(Error::not_found("token")),
-        _ => Ok(()),
-    }
+/// Returns its name.
+pub fn revoke(db: &Db<'_>, user_id: &str, id: &str) -> Result<String> {
+    let delete = "DELETE FROM tokens WHERE id = ? AND user_id = ? RETURNING name";
+    db.query_row(delete, [id, user_id], |row| row.get(0)).optional()?.ok_or_else(|| Error::not_found("token"))
 }
 
 pub(super) fn get(db: &Db<'_>, id: &str) -> Result<Token> {

@@ -54,6 +54,11 @@ pub fn of_tenant(db: &Db<'_>, tenant: &str) -> Result<Vec<User>> {
     select(db, "tenant = ? ORDER BY name COLLATE BINARY, id", [tenant])
 }
 
+/// In every tenant.
+pub fn holding(db: &Db<'_>, role: &str) -> Result<Vec<User>> {
+    select(db, "id IN (SELECT user_id FROM user_roles WHERE role = ?)", [role])
+}
+
 pub fn get(db: &Db<'_>, id: &str) -> Result<User> {
     select(db, "id = ?", [id])?.pop().ok_or_else(|| Error::not_found("user"))
 }

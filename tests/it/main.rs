@@ -8,6 +8,7 @@ mod access;
 mod activities;
 mod approvals;
 mod arguments;
+mod catalog;
 mod config;
 mod console;
 mod definitions;

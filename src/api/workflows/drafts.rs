@@ -8,7 +8,7 @@ use super::{Publication, WorkflowDraft, change, check_unused};
 use crate::api::entries::InTenant;
 use crate::api::input::{New, Patch};
 use crate::api::paging::{List, Paged};
-use crate::api::route::{Access, Context, Route};
+use crate::api::route::{Access, Context, Deleted, Route};
 use crate::error::{Error, Result};
 use crate::identity::Permission;
 use crate::store::Db;
@@ -125,10 +125,11 @@ async fn update(context: Context, Patch { mut fields, .. }: Patch<Workflow>) -> 
     .await
 }
 
-async fn delete(context: Context, (): ()) -> Result<()> {
+async fn delete(context: Context, (): ()) -> Result<Deleted> {
     change(&context, context.id.clone(), |db, principal, workflow| {
         entries::delete::<Workflow>(db, &principal.author(), &workflow.id)?;
-        check_unscheduled(db, &workflow)
+        check_unscheduled(db, &workflow)?;
+        Ok(Deleted::of_tenant(workflow.value.name, workflow.tenant))
     })
     .await
 }

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::edits::{check_schema, parse_method};
 use super::{Edits, Row, Tool, taken_names};
@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::json::{self, Object};
 use crate::store::Db;
 use crate::store::entries::{self, Author, Stored};
+use crate::time::Timestamp;
 
 /// A tool of an OpenAPI or MCP resource, registered by hand.
 #[derive(Deserialize, JsonSchema)]
@@ -95,9 +96,7 @@ pub fn update(
     }
     row.status = changes.status.unwrap_or(row.status);
     if !changes.edits.is_empty() {
-        let mut fields = json::to_object(&row.edits)?;
-        json::patch(&mut fields, changes.edits);
-        let edits: Edits = json::from_input(Value::Object(fields))?;
+        let edits: Edits = json::patched(json::to_object(&row.edits)?, changes.edits)?;
         if edits.name != row.edits.name {
             row.name =
                 edits.name.clone().unwrap_or_else(|| names::preferred(&resource.prefix(), &row.definition));
@@ -108,6 +107,15 @@ pub fn update(
     }
     row.save(db)?;
     Ok((resource, Tool::new(row)?))
+}
+
+/// Enables or disables tools that the author owns. One that has been deleted meanwhile stays deleted.
+pub fn set_status(db: &Db<'_>, ids: &[String], status: Status) -> Result<()> {
+    let mut statement = db.prepare_cached(
+        "UPDATE tools SET status = ?, version = version + 1, updated_at = ? WHERE id = ? AND status != 'Deleted'",
+    )?;
+    let now = Timestamp::now();
+    Ok(ids.iter().try_for_each(|id| statement.execute((status, now, id)).map(drop))?)
 }
 
 impl NewTool {

@@ -11,9 +11,10 @@ use std::sync::OnceLock;
 use jsonschema::Validator;
 use serde_json::Value;
 
-pub use self::change::{NewTool, ToolChanges, get, register, update};
+pub use self::change::{NewTool, ToolChanges, get, register, set_status, update};
 pub use self::edits::Edits;
-pub(super) use self::naming::{former_prefixes, names_of_resources, rename_all, taken_names};
+pub use self::naming::taken_names;
+pub(super) use self::naming::{former_prefixes, names_of_resources, rename_all};
 pub(super) use self::rows::{Row, load_offered};
 use super::{Definition, Resource, Status, Terms, names};
 use crate::error::Result;

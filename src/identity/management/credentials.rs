@@ -3,7 +3,7 @@
 use super::{Manager, visible_user};
 use crate::error::{Error, Result};
 use crate::identity::accounts::links::{Issued, Link, Purpose};
-use crate::identity::oauth::consents;
+use crate::identity::oauth::consents::{self, Consent};
 use crate::identity::tokens::{self, IssuedToken, NewToken};
 use crate::identity::users::UserKind;
 
@@ -17,17 +17,18 @@ impl Manager<'_> {
         tokens::issue(self.db, user_id, new, self.principal.api_token_expires_at)
     }
 
-    pub fn revoke_token(&self, id: &str) -> Result<()> {
+    /// Returns its name.
+    pub fn revoke_token(&self, id: &str) -> Result<String> {
         let owner = tokens::get(self.db, id)?.user_id;
         visible_user(self.db, self.principal, &owner).map_err(|_| Error::not_found("token"))?;
         tokens::revoke(self.db, &self.user(&owner)?.id, id)
     }
 
-    pub fn withdraw_consent(&self, id: &str) -> Result<()> {
+    pub fn withdraw_consent(&self, id: &str) -> Result<Consent> {
         let consent =
             consents::withdraw(self.db, id, |consent| self.principal.author().sees(&consent.tenant))?;
         // A refusal undoes the withdrawal.
-        self.user(&consent.user_id).map(drop)
+        self.user(&consent.user_id).map(|_| consent)
     }
 
     pub fn recovery_link(&self, user_id: &str) -> Result<Issued> {

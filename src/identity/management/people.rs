@@ -53,11 +53,12 @@ impl Manager<'_> {
         Link { roles: new.roles, made_by: Some(self.principal.id.clone()), ..link }.issue(self.db)
     }
 
-    pub fn withdraw_invitation(&self, id: &str) -> Result<()> {
+    pub fn withdraw_invitation(&self, id: &str) -> Result<Link> {
         let link = links::invitation(self.db, id)?.filter(|link| self.principal.author().sees(&link.tenant));
         let link = link.ok_or_else(|| Error::not_found("invitation"))?;
         self.principal.check_holds_roles(self.directory, &link.tenant, &link.roles)?;
-        link.withdraw(self.db)
+        link.withdraw(self.db)?;
+        Ok(link)
     }
 
     pub fn change_user(&self, id: &str, change: UserChange) -> Result<User> {
@@ -78,11 +79,11 @@ impl Manager<'_> {
         users::get(self.db, id)
     }
 
-    pub fn delete_user(&self, id: &str) -> Result<()> {
-        self.end_access(&self.user(id)?)?;
-        admins::keeping_one(self.db, || {
-            Ok(self.db.execute("DELETE FROM users WHERE id = ?", [id]).map(drop)?)
-        })
+    pub fn delete_user(&self, id: &str) -> Result<User> {
+        let user = self.user(id)?;
+        self.end_access(&user)?;
+        admins::keeping_one(self.db, || Ok(self.db.execute("DELETE FROM users WHERE id = ?", [id])?))?;
+        Ok(user)
     }
 
     /// Deleted rather than suspended, so that enabling the user again revives nothing that may have leaked.

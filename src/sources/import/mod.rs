@@ -3,6 +3,8 @@
 //! An import that someone asks for applies at once. A change that Toolgate notices by itself waits for
 //! review, unless the resource says `sync = "auto"`.
 
+mod preview;
+mod progress;
 mod review;
 mod watch;
 
@@ -14,6 +16,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
+pub use self::preview::Preview;
+pub use self::progress::ImportProgress;
+use self::progress::UnderWay;
 pub use self::review::PendingChanges;
 pub use self::watch::Watcher;
 use super::{Documents, Sources, Upload};
@@ -36,6 +41,7 @@ pub struct Importer {
     activities: Activities,
     /// Why the latest look at a resource failed, by the resource's id.
     problems: Arc<Mutex<HashMap<String, String>>>,
+    under_way: UnderWay,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -48,7 +54,7 @@ pub struct ImportReport {
 
 impl Importer {
     pub fn new(catalog: Catalog, sources: Arc<Sources>, activities: Activities) -> Self {
-        Self { catalog, sources, activities, problems: Arc::default() }
+        Self { catalog, sources, activities, problems: Arc::default(), under_way: UnderWay::default() }
     }
 
     /// Imports now. New tools are enabled, and people's edits stay.
@@ -68,7 +74,9 @@ impl Importer {
                 "The config file names this resource's description, so change it there.".into(),
             ));
         }
+        let tracked = self.under_way.track(&resource.id);
         let found = self.look(resource, upload, asked_by).await?;
+        tracked.set(ImportProgress::Saving { tools: found.discovery.tools.len() });
         let resource = resource.clone();
         self.catalog.change(move |db| apply(db, &author, &unchanged(db, &resource)?, found)).await
     }
@@ -87,6 +95,10 @@ impl Importer {
         let report =
             self.import(resource, Upload::default(), admin.principal.author(), Some(account.clone())).await?;
         self.record(admin.activity(activity::Kind::Change, "importTools"), resource, &report.changes).await
+    }
+
+    pub fn progress(&self, resource_id: &str) -> Option<ImportProgress> {
+        self.under_way.of(resource_id)
     }
 
     pub fn problem(&self, resource_id: &str) -> Option<String> {

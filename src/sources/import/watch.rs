@@ -105,13 +105,27 @@ impl Importer {
         if self.import_if_outdated(resource).await? {
             return Ok(());
         }
-        let was_uploaded =
-            |last: &LastImport| last.inputs.documents.keys().any(|location| location.starts_with("upload:"));
         match self.last(resource).await? {
             Some(last) if !was_uploaded(&last) => self.check(resource, last.inputs.asked_by).await,
             _ => Ok(()),
         }
     }
+
+    /// The look for changes, for someone who does not want to wait for it.
+    pub async fn check_now(&self, resource: &Arc<Resource>) -> Result<()> {
+        let problem = match self.last(resource).await? {
+            None => "There is nothing to compare with yet. Import its tools first.",
+            Some(last) if was_uploaded(&last) => {
+                "Its description was uploaded. Upload the new one to update it."
+            }
+            Some(last) => return self.check(resource, last.inputs.asked_by).await,
+        };
+        Err(Error::Conflict(problem.into()))
+    }
+}
+
+fn was_uploaded(last: &LastImport) -> bool {
+    last.inputs.documents.keys().any(|location| location.starts_with("upload:"))
 }
 
 fn is_local(resource: &Resource) -> bool {

@@ -130,6 +130,13 @@ impl Upstreams {
         }
     }
 
+    /// Ends the connections of a resource that was never saved.
+    pub(super) fn release(&self, resource: &Resource) {
+        if let Some(server) = self.servers.write().remove(&(resource.id.clone(), resource.version)) {
+            server.outdated.cancel();
+        }
+    }
+
     /// Ends every connection and process.
     pub async fn shut_down(&self) {
         tokio::time::timeout(SHUTDOWN_PATIENCE, self.background.stop()).await.ok();

@@ -1,7 +1,5 @@
 //! Creating, changing and deleting entries: one at a time through the API, or all at once from the config file.
 
-use serde_json::Value;
-
 use super::{Author, Entry, Stored, rows};
 use crate::error::{Error, Result};
 use crate::json::{self, Object};
@@ -50,8 +48,7 @@ pub fn update<T: Entry>(db: &Db<'_>, author: &Author, id: &str, mut changes: Obj
     let patched = |secrets: Object| -> Result<T> {
         let mut fields = json::to_object(&current.value)?;
         fields.extend(secrets);
-        json::patch(&mut fields, changes.clone());
-        json::from_input(Value::Object(fields))
+        json::patched(fields, changes.clone())
     };
     let value = patched(current.secrets())?;
     if value.destinations() == current.destinations() {

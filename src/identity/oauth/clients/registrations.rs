@@ -142,13 +142,13 @@ pub fn page(db: &Db<'_>, after: &str, limit: usize) -> Result<Vec<Registration>>
     statement.query_and_then((after, limit as i64), from_row)?.collect()
 }
 
-/// Its consents and tokens end with it, so this is a change of the directory.
-pub fn delete(db: &Db<'_>, id: &str) -> Result<()> {
-    if db.execute("DELETE FROM oauth_registrations WHERE id = ?", [id])? == 0 {
-        return Err(Error::not_found("registration"));
-    }
+/// Its consents and tokens end with it, so this is a change of the directory. Returns its name.
+pub fn delete(db: &Db<'_>, id: &str) -> Result<String> {
+    let delete = "DELETE FROM oauth_registrations WHERE id = ? RETURNING metadata";
+    let deleted = db.query_row(delete, [id], |row| row.get(0)).optional()?;
+    let Json::<Metadata>(metadata) = deleted.ok_or_else(|| Error::not_found("registration"))?;
     db.execute("DELETE FROM oauth_consents WHERE client_id = ?", [id])?;
-    Ok(())
+    Ok(metadata.client(id, None).name)
 }
 
 pub(in crate::identity::oauth) fn sweep(db: &Db<'_>, made_before: Timestamp) -> Result<()> {
