@@ -48,6 +48,8 @@ interface PanelProps<K extends EntryKind> extends EntryEditing<K> {
   /** Or `new`. */
   id: string;
   onClose(): void;
+  /** In place of `onClose`, where the page behind the panel is the entry’s own. */
+  onDeleted?(): void;
 }
 
 const NOT_EDITED = ["id", "tenant", "declared", "version", "createdAt", "updatedAt", "warnings"];
@@ -88,7 +90,9 @@ function EntryForm<K extends EntryKind>(props: PanelProps<K> & { newest: Entry<K
   const operation = (verb: string) => `${verb}${kind}` as Operation;
   const isOthers = entry?.tenant === "*" && !can("instance-admin");
   const isLocked = Boolean(entry?.declared) || isOthers || !can(operation(entry ? "update" : "create"));
-  const changes = changesBetween(entry ? draftOf(entry) : {}, form.values);
+  // A write-only field is never in the entry, so only an explicit null says that it is to be cleared.
+  const cleared = Object.entries(form.values).filter(([name, value]) => entry && value === null && !(name in entry));
+  const changes = { ...changesBetween(entry ? draftOf(entry) : {}, form.values), ...Object.fromEntries(cleared) };
   const theirs = entry && newest && newest.version > entry.version && !form.busy ? newest : undefined;
 
   const save = async (): Promise<void> => {
@@ -115,7 +119,7 @@ function EntryForm<K extends EntryKind>(props: PanelProps<K> & { newest: Entry<K
       run: () => request(operation("delete"), { id: doomed.id }),
     });
     if (!isDeleted) return;
-    onClose();
+    (props.onDeleted ?? onClose)();
     // Once the panel has gone, or it would ask for what was just deleted.
     setTimeout(refresh);
     toast.success(`Deleted ${doomed.name}`);

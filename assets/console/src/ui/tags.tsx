@@ -13,6 +13,8 @@ interface TagsProps extends FieldProps {
   onChange(value: string[]): void;
   placeholder?: string;
   suggestions?: readonly string[];
+  /** Told what is being typed, for suggestions that come from a search. */
+  onType?(text: string): void;
   mono?: boolean;
   /** A remark inside a tag. */
   annotate?(tag: string): { text: string; tone?: Tone } | undefined;
@@ -22,7 +24,11 @@ interface TagsProps extends FieldProps {
 export function TagsField(props: TagsProps): JSX.Element {
   const { onChange, placeholder, suggestions = [], mono, annotate } = props;
   const tags = props.value ?? [];
-  const [text, setText] = useState("");
+  const [text, setTyped] = useState("");
+  const setText = (next: string): void => {
+    setTyped(next);
+    props.onType?.(next);
+  };
   const [isOpen, setOpen] = useState(false);
   const [active, setActive] = useState(-1);
   const sought = text.trim().replaceAll("*", "").toLowerCase();
