@@ -450,3 +450,20 @@ CREATE TABLE activity_details (
     arguments TEXT,
     reply     TEXT
 ) STRICT;
+
+-- Calls added up by the minute, hour and day, for the overview. They outlast the Activities that they count.
+CREATE TABLE call_totals (
+    seconds INTEGER NOT NULL, -- the length of the period
+    start   INTEGER NOT NULL, -- in seconds since 1970
+    tenant  TEXT NOT NULL,
+    sums    TEXT NOT NULL,    -- JSON
+    PRIMARY KEY (seconds, start, tenant)
+) STRICT;
+
+-- One row: how far the Activities have been added up.
+CREATE TABLE call_totals_position (
+    after_id   INTEGER NOT NULL,
+    unfinished TEXT NOT NULL -- JSON: the ids up to there that were in progress, and are counted when they end
+) STRICT;
+
+INSERT INTO call_totals_position VALUES (0, '[]');

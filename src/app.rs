@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::activity::Activities;
+use crate::activity::{Activities, CallTotals};
 use crate::catalog::Catalog;
 use crate::config::Settings;
 use crate::error::Result;
@@ -43,6 +43,7 @@ pub struct App {
     pub models: Models,
     pub results: Results,
     pub activities: Activities,
+    pub call_totals: CallTotals,
     pub credentials: Arc<Credentials>,
     pub sources: Arc<Sources>,
     pub importer: Importer,
@@ -114,6 +115,7 @@ impl App {
             models,
             results,
             activities,
+            call_totals: CallTotals::open(dir)?,
             sources,
             site,
             stopping,

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::query::{self, Filter, Order, Recorded};
+use super::search::{self, Found};
 use super::writer::Writer;
 use super::{Activity, Outcome};
 use crate::error::Result;
@@ -114,6 +115,11 @@ impl Activities {
         limit: usize,
     ) -> Result<Vec<Recorded>> {
         self.readers.read(move |connection| query::page(connection, &filter, order, after, limit)).await
+    }
+
+    /// Up to `limit` of the newest Activities below an id. It takes a bounded time, so it may stop short.
+    pub async fn search(&self, filter: Filter, below: Option<i64>, limit: usize) -> Result<Found> {
+        self.readers.read(move |connection| search::search(connection, filter, below, limit)).await
     }
 
     /// The id after which the latest `count` matches come, unless there are no more than that.

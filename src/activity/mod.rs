@@ -1,7 +1,10 @@
 //! Activities: the audit record of calls, sign-ins and changes, in a database file of its own.
 
+mod export;
 mod log;
 mod query;
+mod search;
+mod totals;
 mod writer;
 
 use std::borrow::Cow;
@@ -12,8 +15,11 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::export::Format;
 pub use self::log::{Activities, ActivitySettings, Slot};
 pub use self::query::{Filter, Order, Recorded};
+pub use self::search::Found;
+pub use self::totals::{CallTotals, Overview, Range};
 use crate::store::text_enum;
 use crate::time::Timestamp;
 

@@ -44,6 +44,16 @@ pub struct Filter {
     /// Before this time
     #[arg(long)]
     pub until: Option<Timestamp>,
+    /// Only those with this text in their tool, action, user or client
+    #[arg(long)]
+    pub search: Option<String>,
+    /// Only those with a greater id
+    #[arg(long, value_name = "ID")]
+    pub after: Option<i64>,
+    /// Leave out arguments and replies
+    #[arg(long)]
+    #[serde(default)]
+    pub brief: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -87,8 +97,9 @@ pub(super) fn page(
         Order::NewestFirst => ("id < ?", "DESC"),
     };
     let (clauses, values) = filter.to_sql(condition(past, &after));
+    let contents = if filter.brief { "NULL AS arguments, NULL AS reply" } else { "arguments, reply" };
     let mut statement = connection.prepare_cached(&format!(
-        "SELECT * FROM activities CROSS JOIN activity_details USING (id) WHERE {clauses}
+        "SELECT activities.*, facts, {contents} FROM activities CROSS JOIN activity_details USING (id) WHERE {clauses}
          ORDER BY id {direction} LIMIT {limit}"
     ))?;
     Ok(statement.query_map(&values[..], from_row)?.collect::<rusqlite::Result<_>>()?)
@@ -110,7 +121,7 @@ impl Filter {
     fn to_sql<'a>(&'a self, extra: Condition<'a>) -> (String, Vec<&'a dyn ToSql>) {
         let conditions = [
             extra,
-            condition("tenant = ?", &self.tenant),
+            condition("id > ?", &self.after),
             condition("kind = ?", &self.kind),
             condition("action = ?", &self.action),
             condition("user = ?", &self.user),
@@ -120,6 +131,9 @@ impl Filter {
             condition("outcome = ?", &self.outcome),
             condition("time >= ?", &self.since),
             condition("time < ?", &self.until),
+            condition("instr(lower(concat_ws(' ', tool, action, user, client)), lower(?))", &self.search),
+            // Last, as in most logs it rules out nothing.
+            condition("tenant = ?", &self.tenant),
         ];
         let (clauses, values): (Vec<&str>, _) = conditions.into_iter().flatten().unzip();
         (if clauses.is_empty() { "TRUE".into() } else { clauses.join(" AND ") }, values)

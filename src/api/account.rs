@@ -9,10 +9,13 @@ use crate::identity::accounts::{
     Enrolment, PasswordChange, RecoveryCodes, TotpConfirmation, TotpRemoval, TotpStart,
 };
 use crate::identity::tokens::{self, IssuedToken, NewToken, Token};
+use crate::identity::users::User;
 use crate::sources::platform::Exposure;
 
 pub(super) fn routes() -> Vec<Route> {
     let routes = [
+        Route::new("GET /api/me/account", "getMyAccount", SignedIn, account)
+            .summary("Shows the caller's account, and how they sign in."),
         Route::new("PUT /api/me/password", "changeMyPassword", SignedIn, change_password)
             .summary("Changes the caller's password, and ends their browser sessions."),
         Route::new("POST /api/me/totp", "startMyTotp", SignedIn, start_totp)
@@ -30,6 +33,10 @@ pub(super) fn routes() -> Vec<Route> {
             .summary("Revokes one of the caller's personal tokens."),
     ];
     routes.map(|route| route.exposure(Exposure::Never)).into()
+}
+
+async fn account(context: Context, (): ()) -> Result<User> {
+    context.app.accounts.user(context.caller()?).await
 }
 
 async fn change_password(context: Context, Body(change): Body<PasswordChange>) -> Result<()> {

@@ -87,7 +87,12 @@ impl<T> List<T> {
         let has_more = items.len() > limit;
         items.truncate(limit);
         let last_key = items.last().filter(|_| has_more).map(key).transpose()?;
-        Ok(Self { items, next_cursor: last_key.map(|key| BASE64_URL_SAFE_NO_PAD.encode(key)) })
+        Ok(Self::continued(items, last_key))
+    }
+
+    /// `key` is the JSON of the sort key that the next page comes after, if there is one.
+    pub fn continued(items: Vec<T>, key: Option<Vec<u8>>) -> Self {
+        Self { items, next_cursor: key.map(|key| BASE64_URL_SAFE_NO_PAD.encode(key)) }
     }
 
     pub fn map<U>(self, convert: impl FnMut(T) -> U) -> List<U> {

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use crate::config::parse_listen;
-use crate::demo::{self, Tokens};
+use crate::demo::{self, Welcome};
 use crate::server::Server;
 use crate::store::DataDir;
 
@@ -26,33 +26,45 @@ impl Demo {
         let server =
             Server::start(DataDir::open(folder.path().join("data"))?, config.settings.clone(), Some(&config))
                 .await?;
-        let Tokens { member, admin, admin_link } = demo::add_people(&server.app).await?;
-        let (url, member, admin) = (server.app.site.url(), member.expose(), admin.expose());
-        println!(
-            r#"Toolgate is serving a sample expenses API as MCP tools. Nothing is kept after Ctrl-C.
+        let app = server.app.clone();
+        let greet = async {
+            print(app.site.url(), demo::populate(&app).await?);
+            std::future::pending().await
+        };
+        tokio::select! {
+            stopped = server.run(None) => stopped,
+            failed = greet => failed,
+        }
+    }
+}
 
+fn print(url: &str, Welcome { member, admin, console_link, password_link }: Welcome) {
+    let (member, admin) = (member.expose(), admin.expose());
+    println!(
+        r#"Toolgate is serving a sample expenses API as MCP tools. Nothing is kept after Ctrl-C.
+
+  Console   {console_link}
   Endpoint  {url}/mcp
   Token     {member}
 
-Add it to Claude Code, then ask "Which expenses are waiting for approval?"
+That link signs you in, and shows the sample calls that were just made.
+To make your own, add the endpoint to Claude Code and ask "Which expenses are waiting for approval?"
 
   claude mcp add --transport http toolgate {url}/mcp --header "Authorization: Bearer {member}"
 
 That token is a member's, so an access rule hides the tool that deletes expenses.
 Card numbers come back masked, and a policy denies a meal over $500.
-An admin sees each call on record:
+Each call is on record, in the console and in the API:
 
   curl {url}/api/activities --header "Authorization: Bearer {admin}"
 
-An expense over 1,000 waits until the admin approves it. The answer to the call has its id:
+An expense over 1,000 waits in the console's Inbox. Or approve it with the id in the call's answer:
 
   curl -X POST {url}/api/approvals/ID/approve --header "Authorization: Bearer {admin}"
 
-To try the pages too (sign-in from a client, approvals, the step-up on deleting), choose the admin's password:
+To try signing in from a client, or the step-up on deleting, choose the admin's password:
 
-  {admin_link}
+  {password_link}
 "#
-        );
-        server.run(None).await
-    }
+    );
 }

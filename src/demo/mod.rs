@@ -1,13 +1,15 @@
-//! The demo: a sample API inside this process, a config that serves it, and two people.
+//! The demo: a sample API inside this process, a config that serves it, and a few people who use it.
 
 mod expenses;
 mod sample_api;
+mod samples;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use self::samples::Samples;
 use crate::app::App;
 use crate::config::Config;
-use crate::error::Result;
 use crate::identity::accounts::links::{Link, Purpose};
 use crate::identity::tokens::NewToken;
 use crate::identity::{tokens, users};
@@ -16,11 +18,14 @@ use crate::store::{Db, Secret, random_bytes, tenants};
 const ADMIN: &str = "demo-admin";
 const TOKEN_DAYS: u32 = 7;
 
-pub struct Tokens {
+/// The visitor's ways in.
+pub struct Welcome {
     pub member: Secret,
     pub admin: Secret,
-    /// Where the admin chooses a password, to use the pages.
-    pub admin_link: String,
+    /// Signs in to the console as the admin.
+    pub console_link: String,
+    /// Where the admin chooses a password, to try signing in.
+    pub password_link: String,
 }
 
 /// Starts the sample API on a loopback port, and returns the config that reaches it like any other API.
@@ -35,19 +40,29 @@ pub fn start() -> anyhow::Result<Config> {
     Ok(Config::parse(&crate::assets::text("demo/toolgate.toml")?, Path::new("demo.toml"), &variables)?)
 }
 
-pub async fn add_people(app: &App) -> Result<Tokens> {
-    let token = |db: &Db<'_>, name: &str, roles: &[String], api: bool| {
-        let new = NewToken { name: "Demo".into(), api, days: Some(TOKEN_DAYS) };
-        tokens::issue(db, &users::ensure(db, tenants::DEFAULT, name, roles)?, new, None)
-            .map(|issued| Secret::new(issued.token))
-    };
-    let site = app.site.url().to_owned();
+/// Adds the people and makes their calls, for which the server must be running.
+pub async fn populate(app: &App) -> anyhow::Result<Welcome> {
+    let samples = Samples::read()?;
+    let people: Vec<_> =
+        samples.people.iter().map(|person| (person.name.clone(), person.roles.clone())).collect();
+    let site = app.site.url();
     let add = move |db: &Db<'_>| {
-        Ok(Tokens {
-            member: token(db, "demo-member", &["member".into()], false)?,
-            admin: token(db, ADMIN, &["admin".into(), "finance".into()], true)?,
-            admin_link: Link::new(Purpose::Recovery, tenants::DEFAULT, ADMIN).issue(db)?.url(&site),
-        })
+        let with_token = |name: &str, roles: &[String], api: bool| {
+            let new = NewToken { name: "Demo".into(), api, days: Some(TOKEN_DAYS) };
+            tokens::issue(db, &users::ensure(db, tenants::DEFAULT, name, roles)?, new, None)
+                .map(|issued| Secret::new(issued.token))
+        };
+        let mut tokens = BTreeMap::new();
+        for (name, roles) in people {
+            tokens.insert(name.clone(), with_token(&name, &roles, false)?);
+        }
+        let member = with_token("demo-member", &["member".into()], false)?;
+        let admin = with_token(ADMIN, &["admin".into(), "finance".into()], true)?;
+        let recovery = Link::new(Purpose::Recovery, tenants::DEFAULT, ADMIN).issue(db)?;
+        Ok((tokens, member, admin, users::ensure(db, tenants::DEFAULT, ADMIN, &[])?, recovery))
     };
-    app.identity.directory.change(add).await
+    let (tokens, member, admin, admin_id, recovery) = app.identity.directory.change(add).await?;
+    samples.play(site, &tokens).await?;
+    let console_link = format!("{site}/demo/{}", app.accounts.offer_demo(admin_id).expose());
+    Ok(Welcome { member, admin, console_link, password_link: recovery.url(site) })
 }

@@ -14,6 +14,11 @@ use crate::web::AppData;
 pub(super) fn routes(config: &mut web::ServiceConfig) {
     let paths: Vec<String> = Purpose::ALL.iter().map(|purpose| format!("/{purpose}/{{secret}}")).collect();
     config.service(web::resource(paths).get(show).post(submit));
+    config.service(web::resource("/demo/{secret}").get(enter_demo));
+}
+
+async fn enter_demo(app: AppData, request: HttpRequest, secret: web::Path<Secret>) -> Result {
+    Visitor::of(&app, &request).sign_in(app.accounts.enter_demo(&secret)?, HOME).await
 }
 
 #[derive(Deserialize)]

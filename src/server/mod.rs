@@ -105,6 +105,7 @@ impl Server {
             () = app.gateway.approvals.outbox.run() => Ok(()),
             () = follow_signals => Ok(()),
             () = app.oauth.keep_sweeping() => Ok(()),
+            () = app.call_totals.keep_counting() => Ok(()),
             watched = watch => watched,
             () = notice_outside_changes(&app) => Ok(()),
         };

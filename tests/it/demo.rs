@@ -9,7 +9,7 @@ use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use serde_json::{Value, json};
 
-use crate::support::{Setup, http_client};
+use crate::support::{Answer, Setup, http_client};
 
 struct Demo(Child);
 
@@ -20,6 +20,19 @@ impl Drop for Demo {
     }
 }
 
+async fn sees_the_sample_calls(link: &str) {
+    assert_eq!(http_client().get(format!("{link}x")).send().await.unwrap().status(), 404);
+    let entered = Answer::of(http_client().get(link)).await;
+    let cookie = entered.header("set-cookie").split(';').next().unwrap();
+    let site = link.split_once("/demo/").unwrap().0;
+    let overview = http_client().get(format!("{site}/api/overview")).header("cookie", cookie);
+    let outcomes = &Answer::of(overview).await.ok()["total"]["outcomes"];
+    for outcome in ["ok", "not_found", "invalid_arguments", "denied", "step_up_required", "approval_pending"]
+    {
+        assert!(outcomes[outcome].is_u64(), "{outcome} in {outcomes}");
+    }
+}
+
 #[tokio::test]
 async fn the_line_that_the_demo_prints_connects_a_client_to_the_sample_api() {
     let setup = Setup::new("");
@@ -27,6 +40,8 @@ async fn the_line_that_the_demo_prints_connects_a_client_to_the_sample_api() {
     command.stderr(std::fs::File::create(setup.path("server.log")).unwrap());
     let mut demo = Demo(command.env("TMPDIR", setup.path("")).stdout(Stdio::piped()).spawn().unwrap());
     let mut lines = BufReader::new(demo.0.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let console = lines.find(|line| line.contains("Console ")).unwrap();
+    sees_the_sample_calls(console.split_whitespace().last().unwrap()).await;
     let line = lines.find(|line| line.contains("claude mcp add --transport http toolgate")).unwrap();
     let words: Vec<&str> = line.trim_end_matches('"').split_whitespace().collect();
     let endpoint = words[6];

@@ -22,6 +22,7 @@ mod mcp_endpoint;
 mod mcp_servers;
 mod oauth;
 mod openapi;
+mod overview;
 mod people;
 mod pinning;
 mod platform;

@@ -2,6 +2,7 @@
 //!
 //! Every guess at a secret is throttled and recorded, and its answer says nothing of who exists.
 
+mod demo;
 mod familiar;
 pub mod links;
 mod own;
@@ -15,6 +16,9 @@ mod welcome;
 
 use std::net::IpAddr;
 
+use parking_lot::Mutex;
+
+use self::demo::DemoLink;
 pub use self::own::{PasswordChange, RecoveryCodes, TotpConfirmation, TotpRemoval, TotpStart};
 use self::passwords::Hasher;
 use self::pending::Pending;
@@ -33,6 +37,7 @@ pub struct Accounts {
     hasher: Hasher,
     pub(super) throttle: Throttle,
     awaiting_code: Pending<User>,
+    demo_link: Mutex<Option<DemoLink>>,
 }
 
 impl Accounts {
@@ -43,6 +48,7 @@ impl Accounts {
             hasher: Hasher::default(),
             throttle: Throttle::default(),
             awaiting_code: Pending::default(),
+            demo_link: Mutex::default(),
         }
     }
 

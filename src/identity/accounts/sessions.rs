@@ -27,6 +27,8 @@ text_enum! {
         RecoveryCode = "recovery_code",
         /// At an identity provider.
         Provider = "provider",
+        /// The link that `toolgate demo` prints.
+        DemoLink = "demo_link",
     }
 }
 

@@ -16,7 +16,7 @@ async fn signing_in_leads_back_to_the_page_that_asked_and_never_to_another_site(
     assert_eq!(asked.location(), "/sign-in?next=%2Faccount%3Ftab%3D1");
     let answer = browser.fill(asked.location(), &[("name", " Ada "), ("password", PASSWORD)]).await;
     assert_eq!(answer.location(), "/account?tab=1");
-    assert!(browser.visit("/").await.html().contains(&format!("toolgate {}/mcp", toolgate.url)));
+    assert!(browser.visit("/account").await.html().contains(&format!("toolgate {}/mcp", toolgate.url)));
 
     for next in
         ["https://evil.example", "//evil.example", "/\\evil.example", "/\t/evil.example", "javascript:1"]
