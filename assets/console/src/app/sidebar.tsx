@@ -38,8 +38,9 @@ export function Sidebar({ onSearch }: { onSearch(): void }): JSX.Element {
     <aside class="sidebar">
       <div class="sidebar-top">
         <Brand />
-        <button type="button" class="palette-button" aria-label="Search" title="Search" onClick={onSearch}>
+        <button type="button" class="palette-button" title="Search" onClick={onSearch}>
           <Search />
+          <span class="visually-hidden">Search</span>
           <kbd>{navigator.userAgent.includes("Mac") ? "⌘K" : "Ctrl K"}</kbd>
         </button>
       </div>

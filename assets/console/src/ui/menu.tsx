@@ -54,7 +54,8 @@ export function Menu({ label, items, children, class: className }: MenuProps): J
       <button
         type="button"
         class={className ?? (children ? "button secondary" : "button ghost small square")}
-        aria-label={label}
+        aria-label={children ? undefined : label}
+        title={label}
         aria-haspopup="menu"
         popovertarget={id}
         onClick={(event) => place(event.currentTarget.getBoundingClientRect())}
