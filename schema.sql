@@ -114,6 +114,12 @@ CREATE TABLE signing_keys (
     expires_at INTEGER
 ) STRICT;
 
+-- The account at an ACME authority, and the certificate that it issued with its key.
+CREATE TABLE acme (
+    id     TEXT PRIMARY KEY, -- the authority's directory, and what this is
+    sealed BLOB NOT NULL
+) STRICT;
+
 CREATE TABLE users (
     id            TEXT PRIMARY KEY,
     tenant        TEXT NOT NULL REFERENCES tenants (name),
@@ -426,6 +432,14 @@ CREATE TABLE journal (
 CREATE INDEX journal_by_run ON journal (run_id);
 
 -- database: activities.db
+
+-- One row: how far the Activities have been streamed.
+CREATE TABLE stream_position (
+    after_id   INTEGER NOT NULL,
+    unfinished TEXT NOT NULL -- JSON: the ids up to there that were in progress, and are sent when they end
+) STRICT;
+
+INSERT INTO stream_position VALUES (0, '[]');
 
 -- What searches filter on. The rows are narrow so that a scan of a million stays quick.
 CREATE TABLE activities (

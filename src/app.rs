@@ -21,8 +21,8 @@ use crate::outbound::Outbound;
 use crate::sources::Sources;
 use crate::sources::credentials::Credentials;
 use crate::sources::import::Importer;
-use crate::store::{Cached, DataDir, Store};
-use crate::web::Site;
+use crate::store::{Cached, DataDir, Retention, Store};
+use crate::web::{Load, Site};
 use crate::workflows::chat::{Chats, LiveTurns};
 use crate::workflows::definition::Definitions;
 use crate::workflows::definition::check::Surroundings;
@@ -52,6 +52,9 @@ pub struct App {
     pub offer: Arc<Offer>,
     pub chats: Chats,
     pub mcp_clients: Clients,
+    pub outbound: Outbound,
+    pub load: Arc<Load>,
+    pub retention: Retention,
     /// Cancelled when the server starts to stop, so that open streams can end.
     pub stopping: CancellationToken,
 }
@@ -60,7 +63,7 @@ impl App {
     pub fn open(dir: &DataDir, settings: &Settings, listening_on: SocketAddr) -> Result<Arc<Self>> {
         let store = Store::open(dir)?;
         let activities = Activities::open(dir, settings.activities)?;
-        let outbound = Outbound::new(&settings.allowed_networks);
+        let outbound = Outbound::new(&settings.allowed_networks, &settings.outbound)?;
         let catalog = Catalog::new(&store)?;
         let definitions = Cached::new(&store)?;
         let models = Models::new(definitions.clone(), outbound.clone());
@@ -98,6 +101,9 @@ impl App {
             site_url: site.url().to_owned(),
         };
         Ok(Arc::new(Self {
+            outbound: outbound.clone(),
+            load: Load::new(settings.load),
+            retention: settings.retention,
             oauth: AuthorizationServer::new(site.url(), &settings.oauth, &identity, &activities),
             accounts: Accounts::new(identity.directory.clone(), activities.clone()),
             federation: Federation::new(identity.directory.clone(), outbound),

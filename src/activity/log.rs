@@ -1,15 +1,19 @@
 //! The handle through which Activities are written and read.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicI64;
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
+use rusqlite::Connection;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use super::metrics::Metrics;
 use super::query::{self, Filter, Order, Recorded};
 use super::search::{self, Found};
 use super::writer::Writer;
-use super::{Activity, Outcome};
+use super::{Activity, Outcome, Traces};
 use crate::error::Result;
 use crate::masking;
 use crate::store::{ACTIVITIES, DataDir, Readers};
@@ -17,7 +21,7 @@ use crate::store::{ACTIVITIES, DataDir, Readers};
 /// Activities that are open or waiting to be written. Past this, callers wait; nothing is dropped.
 const MAX_SLOTS: usize = 16_384;
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ActivitySettings {
     pub max_argument_bytes: usize,
@@ -35,7 +39,10 @@ pub struct Activities {
     settings: ActivitySettings,
     slots: Arc<Semaphore>,
     writer: Writer,
-    readers: Readers,
+    pub(super) readers: Readers,
+    maintenance: Arc<Mutex<Connection>>,
+    metrics: Arc<Metrics>,
+    traces: Arc<OnceLock<Traces>>,
 }
 
 /// One Activity's place in the log. Writing through it again replaces what it wrote before.
@@ -53,7 +60,32 @@ impl Activities {
             slots: Arc::new(Semaphore::new(MAX_SLOTS)),
             writer: Writer::start(ACTIVITIES.open(dir)?)?,
             readers: ACTIVITIES.readers(dir),
+            maintenance: Arc::new(ACTIVITIES.open(dir)?.into()),
+            metrics: Arc::default(),
+            traces: Arc::default(),
         })
+    }
+
+    pub fn metrics(&self) -> &Metrics {
+        &self.metrics
+    }
+
+    pub fn start_tracing(&self, traces: Traces) {
+        self.traces.get_or_init(|| traces);
+    }
+
+    /// None unless calls are traced.
+    pub fn traces(&self) -> Option<&Traces> {
+        self.traces.get()
+    }
+
+    /// Runs a write other than that of an Activity. Calls wait for it, so it must be short.
+    pub(super) async fn maintain<T: Send + 'static>(
+        &self,
+        write: impl FnOnce(&mut Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let connection = self.maintenance.clone();
+        tokio::task::spawn_blocking(move || write(&mut connection.lock())).await?
     }
 
     /// Marks what an earlier server left in progress. Call it before serving, with the server's lock held.
@@ -88,11 +120,13 @@ impl Activities {
 
     /// Returns once the Activity is committed. It is written even if this future is dropped.
     pub async fn write(&self, slot: Arc<Slot>, activity: Box<Activity>) -> Result<()> {
+        self.metrics.observe(&activity);
         self.writer.write(slot, activity).await
     }
 
     /// For where there is no waiting, such as in `drop`.
     pub fn write_later(&self, slot: Arc<Slot>, activity: Box<Activity>) {
+        self.metrics.observe(&activity);
         self.writer.write_later(slot, activity);
     }
 

@@ -2,9 +2,13 @@
 
 mod export;
 mod log;
+mod metrics;
 mod query;
+mod retention;
 mod search;
+mod stream;
 mod totals;
+mod traces;
 mod writer;
 
 use std::borrow::Cow;
@@ -18,8 +22,11 @@ use serde::{Deserialize, Serialize};
 pub use self::export::Format;
 pub use self::log::{Activities, ActivitySettings, Slot};
 pub use self::query::{Filter, Order, Recorded};
+pub use self::retention::Extent;
 pub use self::search::Found;
+pub use self::stream::{Stream, StreamSettings};
 pub use self::totals::{CallTotals, Overview, Range};
+pub use self::traces::{TRACEPARENT, Trace, TraceSettings, Traces};
 use crate::store::text_enum;
 use crate::time::Timestamp;
 
@@ -121,6 +128,9 @@ pub struct Facts {
     /// The name of what was changed or deleted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target_name: Option<String>,
+    /// The OpenTelemetry trace that the call is part of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace_id: Option<String>,
     #[serde(default)]
     pub decisions: Vec<Decision>,
     /// The time spent waiting for the upstream, in microseconds.
@@ -208,6 +218,7 @@ impl Activity {
                 roles: BTreeSet::new(),
                 target_id: None,
                 target_name: None,
+                trace_id: None,
                 decisions: Vec::new(),
                 upstream_micros: None,
                 arguments_truncated: false,

@@ -27,7 +27,7 @@ use crate::identity::{Audience, Caller};
 use crate::outbound::Request;
 use crate::sources::MAX_DESCRIPTION_BYTES;
 use crate::sources::platform::{Exposure, OwnApi};
-use crate::web::{AppData, Problem, authenticate, browser, read_body};
+use crate::web::{AppData, Problem, authenticate, browser, read_counted};
 
 /// A pasted description must fit.
 const MAX_BODY_BYTES: usize = MAX_DESCRIPTION_BYTES;
@@ -127,12 +127,14 @@ async fn over_http(
     if let Some(caller) = &caller {
         authorize(&app, route, caller, &found.id).await?;
     }
+    let place = caller.as_ref().map(|caller| app.load.admit_uncounted(&caller.principal));
+    let count = |length| place.iter().try_for_each(|place| place.receive(length));
     let raw = RawInput {
         query: request.query_string().to_owned(),
         body: if route.method == Method::GET {
             Bytes::new()
         } else {
-            read_body(&request, payload, MAX_BODY_BYTES).await?
+            read_counted(&request, payload, MAX_BODY_BYTES, count).await?
         },
     };
     let principal = caller.as_ref().map(|caller| caller.principal.clone());

@@ -21,6 +21,7 @@ mod paging;
 mod policies;
 mod reply;
 mod resources;
+mod retention;
 mod route;
 mod runs;
 mod streaming;
@@ -80,6 +81,7 @@ impl Api {
             usage::routes(),
             workflows::routes(),
             activities::routes(),
+            retention::routes(),
             account::routes(),
             users::routes(),
             directory::routes(),

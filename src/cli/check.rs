@@ -25,8 +25,8 @@ impl Check {
         let path = self.file.or(self.storage.config).context("name the config file with --config")?;
         self.storage.config = Some(path.clone());
         let config = Config::read(&path)?;
-        config.settings.check()?;
         let trial = Trial::of(&config, &self.storage.locate()?).await?;
+        trial.check_settings(&config.settings).await?;
         let unreachable = import_remote(&trial).await?;
 
         let snapshot = trial.app.catalog.current().await?;

@@ -35,7 +35,7 @@ impl ServerFlags {
             "set TOOLGATE_TOKEN or --token; `toolgate token --user NAME --role operator --api` prints one",
         )?;
         let authorization = format!("Bearer {}", token.trim()).try_into().context("this is not a token")?;
-        Ok(Client { url: self.url, authorization, outbound: Outbound::new(&[]) })
+        Ok(Client { url: self.url, authorization, outbound: Outbound::new(&[], &Default::default())? })
     }
 }
 

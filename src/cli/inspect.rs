@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::printable;
 use crate::catalog::operation::Operation;
 use crate::catalog::{Definition, Discovery, Kind, Notes, Resource, ResourceSpec, names};
-use crate::outbound::Outbound;
+use crate::outbound::{Outbound, OutboundSettings};
 use crate::sources::{Documents, Sources, Upload, graphql};
 use crate::store::entries::Author;
 
@@ -45,7 +45,7 @@ struct Report<T> {
 }
 
 async fn discover(spec: &str) -> anyhow::Result<Discovery> {
-    let sources = Sources::new(Outbound::new(&[]), None);
+    let sources = Sources::new(Outbound::new(&[], &OutboundSettings::default())?, None);
     let documents_as = async |kind: Kind| {
         let resource = ResourceSpec {
             name: spec.to_owned(),

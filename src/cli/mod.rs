@@ -1,10 +1,13 @@
 //! Flags and commands.
 
 mod activities;
+mod backup;
 mod check;
 mod client;
 mod demo;
+mod export;
 mod inspect;
+mod logging;
 mod recover;
 mod run;
 mod runs;
@@ -13,11 +16,12 @@ mod storage;
 mod token;
 mod user;
 
-use std::io::{ErrorKind, IsTerminal};
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
-use tracing_subscriber::EnvFilter;
+use clap::{CommandFactory, Parser};
+
+use self::logging::LogFormat;
 
 /// Turns REST, GraphQL and MCP APIs into governed MCP tools.
 #[derive(Parser)]
@@ -41,6 +45,16 @@ enum Command {
     Activities(activities::ListActivities),
     /// Validate a config file without serving
     Check(check::Check),
+    /// Print the catalog as a config file, with variables in place of its secrets
+    Export(export::Export),
+    /// Write everything that is stored to one file; the server may be running
+    Backup(backup::Backup),
+    /// Verify a backup, and put it in place of what is stored
+    Restore(backup::Restore),
+    /// Print the config file's JSON Schema, for editors
+    Schema,
+    /// Print the script that completes commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Run scripts for the server with this process id
     #[command(name = crate::scripts::child::COMMAND, hide = true)]
     RunScripts { parent: u32 },
@@ -51,7 +65,11 @@ pub fn run() -> ExitCode {
     if let Command::RunScripts { parent } = command {
         return crate::scripts::child::run(parent).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
-    start_logging(if matches!(command, Command::Serve(_)) { "warn,toolgate=info" } else { "warn" });
+    let (level, format) = match &command {
+        Command::Serve(serve) => ("warn,toolgate=info", serve.log_format),
+        _ => ("warn", LogFormat::Text),
+    };
+    logging::start(level, format);
     let result = actix_web::rt::System::new().block_on(async {
         match command {
             Command::Serve(command) => command.run().await,
@@ -63,6 +81,13 @@ pub fn run() -> ExitCode {
             Command::Runs(command) => command.run().await,
             Command::Activities(command) => command.run().await,
             Command::Check(command) => command.run().await,
+            Command::Export(command) => command.run().await,
+            Command::Backup(command) => command.run().await,
+            Command::Restore(command) => command.run().await,
+            Command::Schema => {
+                Ok(writeln!(std::io::stdout(), "{:#}", crate::config::json_schema().as_value())?)
+            }
+            Command::Completions { shell } => print_completions(shell),
             Command::RunScripts { .. } => unreachable!("it needs no runtime, and has run above"),
         }
     });
@@ -77,7 +102,10 @@ pub fn run() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            match format {
+                LogFormat::Text => eprintln!("error: {error:#}"),
+                LogFormat::Json => tracing::error!("{error:#}"),
+            }
             ExitCode::FAILURE
         }
     }
@@ -88,11 +116,8 @@ fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-fn start_logging(default: &str) {
-    tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::try_from_env("TOOLGATE_LOG").unwrap_or_else(|_| default.into()))
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .with_target(false)
-        .init();
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "toolgate", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
 }

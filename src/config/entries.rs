@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use schemars::{Schema, SchemaGenerator};
+
+use super::export::Export;
 use super::source::{ConfigError, Table};
 use crate::catalog::{AccessRule, ApprovalFlow, Hook, Kind, MaskingRule, Policy, ResourceSpec, Toolset};
 use crate::error::Result;
 use crate::identity::federation::IdentityProvider;
 use crate::identity::oauth::OAuthClient;
 use crate::identity::{Issuer, Role};
-use crate::store::entries::{self, Author, Declaration, Entry};
+use crate::store::entries::{self, Author, Declaration, Entry, Stored};
 use crate::store::{Db, tenants};
 use crate::workflows::definition::{Agent, Assistant, Schedule, Workflow};
 use crate::workflows::models::Model;
@@ -20,12 +23,13 @@ use crate::workflows::usage::UsageLimit;
 type ReadSection = fn(Vec<Table<'_>>) -> Result<Arc<dyn Section>, ConfigError>;
 
 /// In the order in which they are applied.
-pub(super) const SECTIONS: [(&str, ReadSection); 18] = [
+pub(super) const SECTIONS: [(&str, ReadSection); 19] = [
     ("roles", read::<Role>),
     ("issuers", read::<Issuer>),
     ("identity_providers", read::<IdentityProvider>),
     ("oauth_clients", read::<OAuthClient>),
     ("resources", read::<ResourceSpec>),
+    ("tools", super::tools::read),
     ("access_rules", read::<AccessRule>),
     ("toolsets", read::<Toolset>),
     ("approval_flows", read::<ApprovalFlow>),
@@ -42,12 +46,19 @@ pub(super) const SECTIONS: [(&str, ReadSection); 18] = [
 ];
 
 /// An entry that the config file can declare.
-trait Declared: Entry {
+pub(super) trait Declared: Entry {
     /// Keys that only the file has, since they name local files.
     const FILE_KEYS: &[&str] = &[];
+    /// Fields that Toolgate fills in, as the API spells them.
+    const FILLED_IN: &[&str] = &[];
 
     fn from_table(table: &mut Table<'_>) -> Result<Self, ConfigError> {
         read_fields(table)
+    }
+
+    /// What an export declares for it, if anything. Where that differs from what is stored, it adds a warning.
+    fn exported(_db: &Db<'_>, entry: &Stored<Self>, _warnings: &mut Vec<String>) -> Result<Option<Self>> {
+        Ok(Some(entry.value.clone()))
     }
 }
 
@@ -55,7 +66,6 @@ impl Declared for Role {}
 impl Declared for IdentityProvider {}
 impl Declared for AccessRule {}
 impl Declared for Toolset {}
-impl Declared for ApprovalFlow {}
 impl Declared for Policy {}
 impl Declared for MaskingRule {}
 impl Declared for OAuthClient {}
@@ -63,8 +73,11 @@ impl Declared for Model {}
 impl Declared for UsageLimit {}
 impl Declared for Agent {}
 impl Declared for Assistant {}
-impl Declared for Workflow {}
 impl Declared for Schedule {}
+
+impl Declared for ApprovalFlow {
+    const FILLED_IN: &[&str] = &["webhookOrigins"];
+}
 
 impl Declared for Issuer {
     const FILE_KEYS: &[&str] = &["jwks_file"];
@@ -158,6 +171,18 @@ impl Declared for ResourceSpec {
         }
         Ok(resource)
     }
+
+    fn exported(db: &Db<'_>, entry: &Stored<Self>, warnings: &mut Vec<String>) -> Result<Option<Self>> {
+        super::export::resource(db, entry, warnings)
+    }
+}
+
+impl Declared for Workflow {
+    const FILLED_IN: &[&str] = &["createdBy"];
+
+    fn exported(db: &Db<'_>, entry: &Stored<Self>, warnings: &mut Vec<String>) -> Result<Option<Self>> {
+        super::export::workflow(db, entry, warnings)
+    }
 }
 
 fn read_fields<T: Declared>(table: &Table<'_>) -> Result<T, ConfigError> {
@@ -188,11 +213,25 @@ fn read<T: Declared>(tables: Vec<Table<'_>>) -> Result<Arc<dyn Section>, ConfigE
 pub(super) trait Section: Send + Sync {
     /// Returns the names of the entries that changed.
     fn apply(&self, db: &Db<'_>) -> Result<Vec<String>>;
+
+    /// Of one entry.
+    fn schema(&self, generator: &mut SchemaGenerator) -> Schema;
+
+    /// Adds the stored entries of its kind, whoever made them.
+    fn export(&self, section: &str, db: &Db<'_>, export: &mut Export) -> Result<()>;
 }
 
-impl<T: Entry> Section for Vec<Declaration<T>> {
+impl<T: Declared> Section for Vec<Declaration<T>> {
     fn apply(&self, db: &Db<'_>) -> Result<Vec<String>> {
         entries::declare(db, self.clone())
+    }
+
+    fn schema(&self, generator: &mut SchemaGenerator) -> Schema {
+        super::schema::of_entry::<T>(generator, T::FILE_KEYS, T::FILLED_IN)
+    }
+
+    fn export(&self, section: &str, db: &Db<'_>, export: &mut Export) -> Result<()> {
+        entries::all::<T>(db)?.iter().try_for_each(|entry| export.add_entry(section, db, entry))
     }
 }
 
@@ -200,6 +239,19 @@ impl<T: Entry> Section for Vec<Declaration<T>> {
 pub(super) struct Declarations(Vec<(&'static str, Arc<dyn Section>)>);
 
 impl Declarations {
+    /// Every section, each without entries.
+    pub fn none() -> Self {
+        Self(SECTIONS.map(|(key, read)| (key, read(Vec::new()).expect("no entry is wrong"))).into())
+    }
+
+    pub fn schemas(&self, generator: &mut SchemaGenerator) -> Vec<(&'static str, Schema)> {
+        self.0.iter().map(|(key, section)| (*key, section.schema(generator))).collect()
+    }
+
+    pub fn export(&self, db: &Db<'_>, export: &mut Export) -> Result<()> {
+        self.0.iter().try_for_each(|(key, section)| section.export(key, db, export))
+    }
+
     pub fn take_from(root: &mut Table<'_>) -> Result<Self, ConfigError> {
         SECTIONS
             .into_iter()

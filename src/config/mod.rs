@@ -1,8 +1,11 @@
 //! The config file: settings for the server, and entries that are applied to the catalog.
 
 mod entries;
+mod export;
+mod schema;
 mod settings;
 mod source;
+mod tools;
 mod variables;
 mod wording;
 
@@ -11,7 +14,9 @@ use std::path::Path;
 use anyhow::Context;
 
 use self::entries::Declarations;
-pub use self::settings::{Settings, parse_listen};
+pub use self::export::Export;
+pub use self::schema::json_schema;
+pub use self::settings::{AcmeSettings, MetricsSettings, Settings, TlsSettings, parse_listen};
 pub use self::source::ConfigError;
 use self::source::Source;
 use crate::activity::{Activities, Activity, Via};

@@ -5,23 +5,31 @@ use std::num::{NonZeroU16, NonZeroU32};
 use std::path::PathBuf;
 
 use ipnet::IpNet;
+use schemars::JsonSchema;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use url::Url;
 
 use super::entries::SECTIONS;
 use super::source::{ConfigError, Table};
-use crate::activity::ActivitySettings;
+use crate::activity::{ActivitySettings, StreamSettings, TraceSettings};
 use crate::identity::oauth::OAuthSettings;
 use crate::notifications::Smtp;
+use crate::outbound::OutboundSettings;
+use crate::store::{Retention, Secret};
+use crate::web::LoadSettings;
 use crate::workflows::offer::McpServerSettings;
 use crate::workflows::runs::RunSettings;
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+const MIN_TOKEN_BYTES: usize = 16;
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     #[serde(deserialize_with = "listen")]
+    #[schemars(with = "String")]
     pub listen: SocketAddr,
+    /// The scheme and host that clients use. Required unless `listen` is on loopback.
     pub public_url: Option<Url>,
     pub data_dir: Option<PathBuf>,
     /// The default is one for each core.
@@ -30,6 +38,7 @@ pub struct Settings {
     pub allowed_origins: Vec<Url>,
     /// Whose `X-Forwarded-For` is believed.
     #[serde(deserialize_with = "networks")]
+    #[schemars(with = "Vec<String>", skip_serializing)]
     pub trusted_proxies: Vec<IpNet>,
     /// The header in which a trusted proxy names the client's country.
     pub country_header: Option<String>,
@@ -37,6 +46,7 @@ pub struct Settings {
     pub geoip_file: Option<PathBuf>,
     /// Private networks that a URL may name even if no instance admin supplied it.
     #[serde(deserialize_with = "networks")]
+    #[schemars(with = "Vec<String>", skip_serializing)]
     pub allowed_networks: Vec<IpNet>,
     /// How often resources are looked at for changes.
     pub sync_interval_seconds: NonZeroU32,
@@ -45,6 +55,50 @@ pub struct Settings {
     pub oauth: OAuthSettings,
     pub runs: RunSettings,
     pub mcp_server: McpServerSettings,
+    pub tls: Option<TlsSettings>,
+    pub acme: Option<AcmeSettings>,
+    pub outbound: OutboundSettings,
+    pub load: LoadSettings,
+    pub retention: Retention,
+    pub metrics: MetricsSettings,
+    pub traces: Option<TraceSettings>,
+    pub activity_stream: Option<StreamSettings>,
+}
+
+/// HTTPS from PEM files, which are read again when they change.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TlsSettings {
+    /// The server's certificate, followed by the rest of its chain.
+    pub certificate_file: PathBuf,
+    pub key_file: PathBuf,
+}
+
+/// HTTPS with a certificate for `public_url` that Toolgate orders and renews.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct AcmeSettings {
+    /// You agree to the authority's terms of service.
+    pub accept_terms: bool,
+    /// Where the authority may write to you.
+    pub email: Option<String>,
+    /// The default is Let's Encrypt.
+    directory: Option<Url>,
+}
+
+impl AcmeSettings {
+    pub fn directory(&self) -> &str {
+        self.directory.as_ref().map_or(instant_acme::LetsEncrypt::Production.url(), Url::as_str)
+    }
+}
+
+/// Who may read `/metrics`, besides instance admins.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct MetricsSettings {
+    /// A bearer token that is good for nothing else.
+    pub token: Option<Secret>,
+    pub public: bool,
 }
 
 impl Default for Settings {
@@ -65,6 +119,14 @@ impl Default for Settings {
             oauth: OAuthSettings::default(),
             runs: RunSettings::default(),
             mcp_server: McpServerSettings::default(),
+            tls: None,
+            acme: None,
+            outbound: OutboundSettings::default(),
+            load: LoadSettings::default(),
+            retention: Retention::default(),
+            metrics: MetricsSettings::default(),
+            traces: None,
+            activity_stream: None,
         }
     }
 }
@@ -85,9 +147,32 @@ impl Settings {
                 root.error_at("country_header", "Name the proxy that sets it in `trusted_proxies`.".into())
             );
         }
-        settings.geoip_file = settings.geoip_file.map(|file| root.folder().join(file));
-        settings.data_dir = settings.data_dir.map(|dir| root.folder().join(dir));
+        if settings.metrics.token.as_ref().is_some_and(|token| token.expose().len() < MIN_TOKEN_BYTES) {
+            return Err(
+                root.error_at("metrics", format!("Give a `token` of at least {MIN_TOKEN_BYTES} characters."))
+            );
+        }
+        if let Some((key, problem)) = settings.https_problem() {
+            return Err(root.error_at(key, problem.into()));
+        }
+        let of_tls = settings.tls.iter_mut().flat_map(|tls| [&mut tls.certificate_file, &mut tls.key_file]);
+        let others = [&mut settings.geoip_file, &mut settings.data_dir, &mut settings.outbound.ca_file];
+        of_tls.chain(others.into_iter().flatten()).for_each(|path| *path = root.folder().join(&*path));
         Ok(settings)
+    }
+
+    fn https_problem(&self) -> Option<(&'static str, &'static str)> {
+        let is_https = self.public_url.as_ref().is_some_and(|url| url.scheme() == "https");
+        let needs_url = "Set `public_url` to the https:// address that clients will use.";
+        match (&self.tls, &self.acme) {
+            (Some(_), Some(_)) => Some(("acme", "Give [tls] or [acme], not both.")),
+            (Some(_), None) if !is_https => Some(("tls", needs_url)),
+            (None, Some(_)) if !is_https => Some(("acme", needs_url)),
+            (None, Some(acme)) if !acme.accept_terms => {
+                Some(("acme", "Read the authority's terms of service, and set `accept_terms = true`."))
+            }
+            _ => None,
+        }
     }
 
     /// Checks the settings as they stand after flags have overridden them.

@@ -35,6 +35,7 @@ impl Gateway {
         let unwrapped = search::inner_call(shelf, call);
         let call = unwrapped.as_ref().map_or(call, |inner| inner.as_call(call.peer));
         let mut record = Record::open(&self.activities, &shelf.caller, "tools/call", call.name).await;
+        record.begin_trace(call.peer);
         if search::shows_tools(shelf, call) {
             self.curate_on_record(shelf, &mut record).await;
         }
@@ -103,8 +104,11 @@ impl Gateway {
             record.write_ahead().await?;
         }
         before_sending().await?;
+        let span = record.trace.as_ref().map(|trace| trace.forward(&link.resource.name));
+        link.traceparent = span.as_ref().and_then(|span| span.traceparent());
         let started = Instant::now();
         let (result, frame) = self.sources.forward(permit, &link, peer).await;
+        drop(span);
         record.set_upstream_time(started.elapsed());
         let output = masking::conceal(&link, result, record)?;
         Ok(match frame {

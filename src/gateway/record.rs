@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::activity::{Activities, Activity, Decision, Facts, Kind, Outcome, Slot};
+use crate::activity::{Activities, Activity, Decision, Facts, Kind, Outcome, Slot, Trace};
 use crate::catalog::{Guards, OfferedResource, OfferedTool, Resource};
 use crate::identity::Caller;
-use crate::sources::{Failure, Output};
+use crate::sources::{Failure, Output, Peer};
 
 /// Of the name or URI that the caller asked for.
 pub(super) const MAX_NAME_BYTES: usize = 512;
@@ -20,6 +20,7 @@ pub(super) struct Record<'a> {
     guards: Option<Arc<Guards>>,
     started: Instant,
     has_arguments: bool,
+    pub trace: Option<Box<Trace>>,
     /// Taken by `close`.
     activity: Option<Box<Activity>>,
 }
@@ -46,7 +47,15 @@ impl<'a> Record<'a> {
             guards: None,
             started: Instant::now(),
             has_arguments: false,
+            trace: None,
             activity: Some(Box::new(activity)),
+        }
+    }
+
+    /// Gives the call a span, if calls are traced.
+    pub fn begin_trace(&mut self, peer: &Peer) {
+        if let Some(traces) = self.log.traces() {
+            self.trace = Some(traces.begin(self.activity(), peer.traceparent.as_deref()).into());
         }
     }
 
@@ -149,6 +158,9 @@ impl<'a> Record<'a> {
         let mut activity = self.activity.take()?;
         activity.outcome = outcome;
         activity.duration = self.started.elapsed();
+        if let Some(trace) = self.trace.take() {
+            trace.end(&activity);
+        }
         Some((self.slot.take()?, activity))
     }
 }

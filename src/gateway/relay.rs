@@ -125,6 +125,7 @@ impl Gateway {
         // Before the record is opened: finding it may need records of its own, and their number is bounded.
         let found = self.find(shelf, &subject, peer).await;
         let mut record = Record::open(&self.activities, &shelf.caller, method, &subject.name).await;
+        record.begin_trace(peer);
         let admission = found.ok_or(Denial::Unknown).and_then(|offered| {
             record.set_server(offered);
             shelf.admit(offered)

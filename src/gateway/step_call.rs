@@ -50,6 +50,7 @@ impl Gateway {
             None => Ruling::Void,
         };
         let mut record = Record::open(&self.activities, &shelf.caller, "tools/call", call.name).await;
+        record.begin_trace(&Peer::default());
         let result = match self.clear_for_step(shelf, call, ruling, &mut record).await {
             Ok(permit) => self.forward_for_step(shelf, call, permit, mark, &mut record).await,
             Err(failure) => Err(failure),

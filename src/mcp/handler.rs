@@ -1,5 +1,7 @@
 //! The three HTTP methods: who may come in, and how a body becomes messages.
 
+use std::rc::Rc;
+
 use actix_web::http::{StatusCode, header};
 use actix_web::{HttpRequest, HttpResponse, web};
 use futures_util::future::join_all;
@@ -13,7 +15,7 @@ use crate::app::App;
 use crate::gateway::Shelf;
 use crate::identity::{Audience, Permission};
 use crate::sources::mcp::wire::{Members, Message};
-use crate::web::{AppData, authenticate, read_body};
+use crate::web::{AppData, authenticate, read_counted};
 
 const MAX_BODY_BYTES: usize = 32 * 1024 * 1024;
 const MAX_BATCH: usize = 100;
@@ -32,17 +34,22 @@ pub(super) async fn post(
     payload: web::Payload,
 ) -> actix_web::Result<HttpResponse> {
     let shelf = admit(&app, &http).await?;
-    let body = read_body(&http, payload, MAX_BODY_BYTES).await?;
+    let place = Rc::new(app.load.admit(&shelf.caller.principal)?);
+    let body = read_counted(&http, payload, MAX_BODY_BYTES, |length| place.receive(length)).await?;
     let text = match str::from_utf8(&body) {
         Ok(text) => text.trim_start_matches('\u{feff}').trim_start(),
         Err(_) => return Ok(refuse(None, ErrorData::parse_error("The body is not UTF-8.", None)).into()),
     };
-    let visit = Visit { may_stream: request::accepts_streams(&http), app, http, shelf };
+    let visit =
+        Visit { may_stream: request::accepts_streams(&http), _place: Some(place.clone()), app, http, shelf };
     let response = match text.starts_with('[') {
         true => Box::pin(batch(visit, text)).await,
         false => single(visit, text).await,
     };
-    Ok(response.into())
+    Ok(match response {
+        Response::Json(reply) => reply.into_response(|body| place.reply(body))?,
+        other => other.into(),
+    })
 }
 
 async fn single(visit: Visit, text: &str) -> Response {
@@ -117,8 +124,13 @@ async fn batch(visit: Visit, text: &str) -> Response {
 
 /// A legacy client's stream of notifications.
 pub(super) async fn get(app: AppData, http: HttpRequest) -> actix_web::Result<HttpResponse> {
-    let visit =
-        Visit { shelf: admit(&app, &http).await?, may_stream: request::accepts_streams(&http), app, http };
+    let visit = Visit {
+        shelf: admit(&app, &http).await?,
+        may_stream: request::accepts_streams(&http),
+        _place: None,
+        app,
+        http,
+    };
     Ok(match visit.session() {
         Ok(Some(session)) if visit.may_stream => listen::legacy(visit, session.id).into(),
         Ok(_) => only_post(),
@@ -127,7 +139,7 @@ pub(super) async fn get(app: AppData, http: HttpRequest) -> actix_web::Result<Ht
 }
 
 pub(super) async fn delete(app: AppData, http: HttpRequest) -> actix_web::Result<HttpResponse> {
-    let visit = Visit { shelf: admit(&app, &http).await?, may_stream: false, app, http };
+    let visit = Visit { shelf: admit(&app, &http).await?, may_stream: false, _place: None, app, http };
     Ok(match visit.session() {
         Ok(Some(session)) => {
             visit.app.mcp_clients.end(session.id);

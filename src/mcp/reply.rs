@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 
 use actix_web::HttpResponse;
+use actix_web::body::BoxBody;
 use actix_web::http::StatusCode;
 use actix_web::http::header::{self, HeaderValue};
 use bytes::Bytes;
@@ -42,6 +43,16 @@ impl Reply {
     pub fn error(status: StatusCode, id: &str, error: &ErrorData) -> Self {
         Self { status, ..Self::ok(Answer::error(error).to_response(id)) }
     }
+
+    pub fn into_response<E>(self, send: impl FnOnce(Bytes) -> Result<BoxBody, E>) -> Result<HttpResponse, E> {
+        let mut response = HttpResponse::with_body(self.status, send(self.body.into())?);
+        let headers = response.headers_mut();
+        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        if let Some(token) = self.session.and_then(|token| HeaderValue::try_from(token).ok()) {
+            headers.insert(SESSION, token);
+        }
+        Ok(response)
+    }
 }
 
 impl From<Reply> for Response {
@@ -54,13 +65,8 @@ impl From<Response> for HttpResponse {
     fn from(response: Response) -> Self {
         match response {
             Response::Accepted => Self::new(StatusCode::ACCEPTED),
-            Response::Json(Reply { status, body, session }) => {
-                let mut response = HttpResponse::with_body(status, Bytes::from(body)).map_into_boxed_body();
-                let headers = response.headers_mut();
-                headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
-                if let Some(token) = session.and_then(|token| HeaderValue::try_from(token).ok()) {
-                    headers.insert(SESSION, token);
-                }
+            Response::Json(reply) => {
+                let Ok(response) = reply.into_response(|body| Ok::<_, Infallible>(BoxBody::new(body)));
                 response
             }
             Response::Stream(events) => sse::label(&mut Self::Ok())

@@ -1,5 +1,7 @@
 //! Which revision a request speaks, whether it keeps that revision's rules, and what it says about its client.
 
+use std::rc::Rc;
+
 use actix_web::HttpRequest;
 use actix_web::http::StatusCode;
 use actix_web::http::header::{ACCEPT, HeaderName};
@@ -11,13 +13,14 @@ use serde_json::value::RawValue;
 use super::clients::DEFAULT_LOG_LEVEL;
 use super::reply::Refusal;
 use super::session::Session;
+use crate::activity::TRACEPARENT;
 use crate::gateway::Shelf;
 use crate::json::Object;
 use crate::sources::Peer;
 use crate::sources::mcp::wire::{
     Capabilities, Era, LEGACY_VERSIONS, MODERN_VERSION, Members, Message, headers, meta,
 };
-use crate::web::AppData;
+use crate::web::{AppData, Place};
 
 /// The one from before the version header, and the last with batches.
 const ASSUMED_VERSION: &str = "2025-03-26";
@@ -34,6 +37,8 @@ pub struct Visit {
     pub http: HttpRequest,
     pub shelf: Shelf,
     pub may_stream: bool,
+    /// Held for as long as its work goes on. A stream that only listens has none.
+    pub _place: Option<Rc<Place>>,
 }
 
 fn header<'a>(http: &'a HttpRequest, name: &HeaderName) -> Option<&'a str> {
@@ -109,6 +114,10 @@ impl Visit {
             meta.except(&[meta::PROGRESS_TOKEN]).filter(|(key, _)| !key.starts_with(meta::PREFIX))
         {
             peer.meta.insert(key.to_owned(), parse(key, value)?);
+        }
+        if self.app.activities.traces().is_some() {
+            let in_header = || self.http.headers().get(TRACEPARENT)?.to_str().ok();
+            peer.traceparent = meta.text(TRACEPARENT).as_deref().or_else(in_header).map(Into::into);
         }
         Ok((legacy.unwrap_or(MODERN_VERSION), peer))
     }

@@ -4,6 +4,7 @@ use lettre::message::Mailbox;
 use lettre::message::header::ContentType;
 use lettre::transport::smtp::authentication::Credentials;
 use lettre::{Address, AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
+use schemars::JsonSchema;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
@@ -12,7 +13,7 @@ use crate::store::Secret;
 
 type Transport = AsyncSmtpTransport<Tokio1Executor>;
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Smtp {
     host: String,
@@ -23,10 +24,11 @@ pub struct Smtp {
     username: Option<String>,
     password: Option<Secret>,
     #[serde(deserialize_with = "mailbox")]
+    #[schemars(with = "String")]
     from: Mailbox,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Security {
     #[default]

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 pub use self::mail::{Smtp, is_address};
 pub use self::outbox::{Outbox, enqueue, withdraw};
-pub use self::webhook::signing_key;
+pub use self::webhook::{headers as signature_headers, signing_key};
 use crate::masking;
 use crate::time::Timestamp;
 

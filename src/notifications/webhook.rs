@@ -22,7 +22,7 @@ pub(super) fn body(notice: &Notice) -> String {
 }
 
 /// `id` is the same in every attempt, so that the receiver can drop a duplicate.
-pub(super) fn headers(id: &str, secret: &str, body: &str) -> anyhow::Result<HeaderMap> {
+pub fn headers(id: &str, secret: &str, body: &str) -> anyhow::Result<HeaderMap> {
     let (key, seconds) = (signing_key(secret).map_err(anyhow::Error::msg)?, Timestamp::now().0.timestamp());
     let signature = BASE64_STANDARD.encode(hmac::sign(&key, format!("{id}.{seconds}.{body}").as_bytes()));
     let mut headers = HeaderMap::new();

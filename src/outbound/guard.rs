@@ -7,7 +7,7 @@ use ipnet::IpNet;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Url};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reach {
     /// For a URL from an instance admin: private networks too.
     Private,
@@ -39,7 +39,7 @@ fn networks(list: &str) -> Vec<IpNet> {
 }
 
 pub(super) struct Guard<'a> {
-    reach: Reach,
+    pub reach: Reach,
     allowed: &'a [IpNet],
 }
 
@@ -56,7 +56,7 @@ impl<'a> Guard<'a> {
         }
     }
 
-    fn check(&self, address: IpAddr) -> Result<(), String> {
+    pub fn check(&self, address: IpAddr) -> Result<(), String> {
         let address = unwrap_ipv4(address);
         let within = |networks: &[IpNet]| networks.iter().any(|network| network.contains(&address));
         if within(&NEVER) {

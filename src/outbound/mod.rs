@@ -3,28 +3,40 @@
 //! None reaches a link-local address, none carries credentials across a redirect to another origin, and
 //! a URL from anyone but an instance admin reaches public addresses only.
 
+mod body;
 mod guard;
+mod proxy;
 mod redirect;
+mod settings;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue, Method};
+use hyper_util::client::proxy::matcher::Intercept;
 use ipnet::IpNet;
 pub use reqwest::Response;
+use reqwest::{Certificate, ClientBuilder};
 use thread_local::ThreadLocal;
 use url::Url;
 
+pub use self::body::read_body;
 use self::guard::Guard;
 pub use self::guard::Reach;
+use self::proxy::Proxies;
+pub use self::settings::OutboundSettings;
 use crate::store::Secret;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const FETCH_TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_REDIRECTS: usize = 5;
+/// The place of the clients that use a proxy, after those of each reach.
+const PROXIED: usize = 2;
 
 #[derive(Clone)]
 pub struct Request {
@@ -77,15 +89,23 @@ pub struct Outbound(Arc<Shared>);
 
 struct Shared {
     allowed: Arc<[IpNet]>,
-    /// Per thread, so that a connection is driven by the worker that uses it; then by reach, and by
+    proxies: Option<Proxies>,
+    /// Trusted besides the system's.
+    authorities: Vec<Certificate>,
+    /// Per thread, so that a connection is driven by the worker that uses it; then by way, and by
     /// scheme, so that the system's certificates are loaded only when HTTPS is first used.
-    clients: ThreadLocal<[[OnceCell<reqwest::Client>; 2]; 2]>,
+    clients: ThreadLocal<[[OnceCell<reqwest::Client>; 2]; 3]>,
 }
 
 impl Outbound {
     /// `allowed` names the private networks that [`Reach::Public`] may reach after all.
-    pub fn new(allowed: &[IpNet]) -> Self {
-        Self(Arc::new(Shared { allowed: allowed.into(), clients: ThreadLocal::new() }))
+    pub fn new(allowed: &[IpNet], settings: &OutboundSettings) -> anyhow::Result<Self> {
+        Ok(Self(Arc::new(Shared {
+            allowed: allowed.into(),
+            proxies: Proxies::new(settings)?,
+            authorities: settings.ca_file.as_deref().map(read_authorities).transpose()?.unwrap_or_default(),
+            clients: ThreadLocal::new(),
+        })))
     }
 
     /// Sends a request and follows its redirects. The caller bounds the wait.
@@ -97,8 +117,15 @@ impl Outbound {
     /// Sends a request and returns its answer, even a redirect.
     pub async fn send_once(&self, request: Request, reach: Reach) -> Result<Response, SendError> {
         let Request { method, url, headers, body } = request;
-        Guard::new(reach, &self.0.allowed).check_url(&url).map_err(SendError::Unreachable)?;
-        let client = self.client(reach, url.scheme() == "https")?;
+        let guard = Guard::new(reach, &self.0.allowed);
+        guard.check_url(&url).map_err(SendError::Unreachable)?;
+        let proxy = match &self.0.proxies {
+            Some(proxies) => {
+                Box::pin(proxies.checked_route(&url, guard)).await.map_err(SendError::Unreachable)?
+            }
+            None => None,
+        };
+        let client = self.client(&url, reach, proxy)?;
         let mut request = reqwest::Request::new(method, url);
         *request.headers_mut() = headers;
         *request.body_mut() = body.map(Into::into);
@@ -110,21 +137,58 @@ impl Outbound {
         download(self.send(request, reach), limit).await
     }
 
-    fn client(&self, reach: Reach, tls: bool) -> reqwest::Result<&reqwest::Client> {
-        let cell = &self.0.clients.get_or_default()[reach as usize][usize::from(tls)];
+    /// For a library that sends its own requests, to a `url` from the config file.
+    pub fn blocking_client(&self, url: &Url) -> anyhow::Result<reqwest::blocking::ClientBuilder> {
+        Guard::new(Reach::Private, &self.0.allowed).check_url(url).map_err(anyhow::Error::msg)?;
+        let proxy = self.0.proxies.as_ref().and_then(|proxies| proxies.route(url, Reach::Private));
+        Ok(self.builder(url, Reach::Private, proxy)?.into())
+    }
+
+    fn client(&self, url: &Url, reach: Reach, proxy: Option<Intercept>) -> reqwest::Result<&reqwest::Client> {
+        let way = if proxy.is_some() { PROXIED } else { reach as usize };
+        let cell = &self.0.clients.get_or_default()[way][usize::from(url.scheme() == "https")];
         if let Some(client) = cell.get() {
             return Ok(client);
         }
-        let builder = reqwest::Client::builder()
+        let client = self.builder(url, reach, proxy)?.build()?;
+        Ok(cell.get_or_init(|| client))
+    }
+
+    fn builder(&self, url: &Url, reach: Reach, proxy: Option<Intercept>) -> reqwest::Result<ClientBuilder> {
+        let mut builder = reqwest::Client::builder()
             .user_agent(concat!("toolgate/", env!("CARGO_PKG_VERSION")))
             .redirect(reqwest::redirect::Policy::none())
             .connect_timeout(CONNECT_TIMEOUT)
-            .dns_resolver(guard::Resolver::new(reach, self.0.allowed.clone()))
-            // A proxy would resolve names itself, out of the guard's sight.
+            // Or else the replies that wait for their turn would use it up, and stall those that have one.
+            .http2_initial_connection_window_size(i32::MAX.unsigned_abs())
             .no_proxy();
-        let client = if tls { builder } else { builder.tls_certs_only([]) }.build()?;
-        Ok(cell.get_or_init(|| client))
+        let Some(intercept) = proxy else {
+            builder = builder.dns_resolver(guard::Resolver::new(reach, self.0.allowed.clone()));
+            return Ok(self.trust(builder, url.scheme() == "https"));
+        };
+        let mut proxy = reqwest::Proxy::all(intercept.uri().to_string())?;
+        if let Some(credentials) = intercept.basic_auth() {
+            proxy = proxy.custom_http_auth(credentials.clone());
+        }
+        Ok(self.trust(
+            builder.proxy(proxy),
+            url.scheme() == "https" || intercept.uri().scheme_str() == Some("https"),
+        ))
     }
+
+    fn trust(&self, builder: ClientBuilder, uses_tls: bool) -> ClientBuilder {
+        if uses_tls {
+            builder.tls_certs_merge(self.0.authorities.clone())
+        } else {
+            builder.tls_certs_only([])
+        }
+    }
+}
+
+fn read_authorities(path: &Path) -> anyhow::Result<Vec<Certificate>> {
+    let pem = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let found = Certificate::from_pem_bundle(&pem).ok().filter(|found| !found.is_empty());
+    found.with_context(|| format!("{} holds no PEM certificate", path.display()))
 }
 
 /// Among a response's extensions if the request was carried out, and a 303 led to this response.
@@ -166,22 +230,6 @@ pub async fn download(
     };
     let late = |_| SendError::Broken(format!("no answer within {} seconds", FETCH_TIMEOUT.as_secs()));
     tokio::time::timeout(FETCH_TIMEOUT, download).await.map_err(late)?
-}
-
-/// Reads a whole body. `limit` counts bytes after decompression.
-pub async fn read_body(mut response: Response, limit: usize) -> Result<Vec<u8>, SendError> {
-    let announced = response.content_length().unwrap_or(0);
-    if announced > limit as u64 {
-        return Err(SendError::TooLarge(limit));
-    }
-    let mut body = Vec::with_capacity(announced as usize);
-    while let Some(chunk) = response.chunk().await? {
-        if body.len() + chunk.len() > limit {
-            return Err(SendError::TooLarge(limit));
-        }
-        body.extend_from_slice(&chunk);
-    }
-    Ok(body)
 }
 
 /// Reads a URL that a person gave for `field`.

@@ -2,8 +2,12 @@
 
 mod declared;
 mod endpoints;
+mod listener;
+mod metrics;
 mod signals;
+mod tls;
 mod trial;
+mod upkeep;
 
 use std::net::{SocketAddr, TcpListener};
 use std::path::PathBuf;
@@ -17,19 +21,19 @@ use futures_util::future::join3;
 pub use self::declared::workflow_mistakes;
 use self::signals::{Signal, Signals};
 pub use self::trial::Trial;
+use self::upkeep::Upkeep;
 use crate::activity::Activities;
 use crate::api::Api;
 use crate::app::App;
 use crate::config::{Config, Settings};
 use crate::error::{Error, Result};
 use crate::sources::import::Watcher;
-use crate::store::{DataDir, ServerLock};
+use crate::store::{DataDir, Retention, ServerLock};
 
 /// How long start-up waits for the first import from a remote resource, which then goes on without it.
 const FIRST_IMPORT_PATIENCE: Duration = Duration::from_secs(3);
 /// How soon open streams hear of a change that another process made. Requests see it at once.
 const OUTSIDE_CHANGE_INTERVAL: Duration = Duration::from_secs(1);
-const LISTEN_BACKLOG: u32 = 2048;
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Server {
@@ -39,6 +43,7 @@ pub struct Server {
     settings: Settings,
     listener: TcpListener,
     signals: Signals,
+    upkeep: Arc<Upkeep>,
     _lock: ServerLock,
 }
 
@@ -48,7 +53,8 @@ impl Server {
         settings.check()?;
         let signals = Signals::listen()?;
         let _lock = dir.lock_for_serving()?;
-        let listener = bind(settings.listen).with_context(|| {
+        dir.make_files_private();
+        let listener = listener::bind(settings.listen).with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", settings.listen)
         })?;
         let abandoned = Activities::close_abandoned(&dir)?;
@@ -58,25 +64,29 @@ impl Server {
             );
         }
         let (app, api) = assemble(&dir, &settings, listener.local_addr()?)?;
+        let upkeep = Upkeep::prepare(&app, &settings).await?;
         apply(&app, config).await?;
         app.gateway.resume_approvals().await?;
         app.runs.recover().await?;
-        Ok(Self { app, api, dir, settings, listener, signals, _lock })
+        Ok(Self { app, api, dir, settings, listener, signals, upkeep, _lock })
     }
 
     /// Serves until told to stop. `config_path` is read again on SIGHUP.
     pub async fn run(self, config_path: Option<PathBuf>) -> anyhow::Result<()> {
-        let Self { app, api, dir, settings, listener, mut signals, _lock } = self;
+        let Self { app, api, dir, settings, listener, mut signals, upkeep, _lock } = self;
         let address = listener.local_addr()?;
         let imported = Arc::new(tokio::sync::SetOnce::new());
-        let http = endpoints::serve(app.clone(), api, listener, &settings, imported.clone())?;
+        let http = endpoints::serve(app.clone(), api, upkeep.clone(), listener, &settings, imported.clone())?;
         let watch = async {
             let interval = Duration::from_secs(settings.sync_interval_seconds.get().into());
             let mut watcher = Watcher::new(app.importer.clone(), interval);
             watcher.start(FIRST_IMPORT_PATIENCE).await?;
             warn_of_likely_mistakes(&app).await?;
             imported.set(())?;
-            tracing::info!("Listening on http://{address}. The MCP endpoint is {}/mcp", app.site.url());
+            let Retention { activities, runs } = app.retention;
+            tracing::info!("Activities are kept for {activities}. Ended runs are kept for {runs}.");
+            let scheme = if upkeep.tls.is_some() { "https" } else { "http" };
+            tracing::info!("Listening on {scheme}://{address}. The MCP endpoint is {}/mcp", app.site.url());
             watcher.run().await;
             Ok(())
         };
@@ -93,6 +103,7 @@ impl Server {
                     None => tracing::warn!("There is no config file to reload."),
                 }
             }
+            tracing::info!("Stopping once the calls in progress have ended.");
             app.stopping.cancel();
             std::future::pending().await
         };
@@ -104,6 +115,7 @@ impl Server {
             () = app.gateway.time_approvals() => Ok(()),
             () = app.gateway.approvals.outbox.run() => Ok(()),
             () = follow_signals => Ok(()),
+            () = upkeep.run() => Ok(()),
             () = app.oauth.keep_sweeping() => Ok(()),
             () = app.call_totals.keep_counting() => Ok(()),
             watched = watch => watched,
@@ -111,17 +123,9 @@ impl Server {
         };
         app.sources.mcp.shut_down().await;
         tokio::time::timeout(FLUSH_TIMEOUT, app.activities.drain()).await.ok();
+        upkeep.finish(FLUSH_TIMEOUT).await;
         served
     }
-}
-
-fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
-    let socket =
-        if address.is_ipv4() { tokio::net::TcpSocket::new_v4() } else { tokio::net::TcpSocket::new_v6() }?;
-    // On Windows the same option would let another program take over the port.
-    socket.set_reuseaddr(cfg!(unix))?;
-    socket.bind(address)?;
-    socket.listen(LISTEN_BACKLOG)?.into_std()
 }
 
 fn assemble(dir: &DataDir, settings: &Settings, address: SocketAddr) -> Result<(Arc<App>, Arc<Api>)> {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
+use super::upkeep::Upkeep;
 use crate::app::App;
-use crate::config::Config;
+use crate::config::{Config, Settings};
 use crate::store::DataDir;
 
 pub struct Trial {
@@ -24,5 +25,11 @@ impl Trial {
         app.credentials.forget_connections().await?;
         super::apply(&app, Some(config)).await?;
         Ok(Self { app, _folder: folder })
+    }
+
+    /// Finds what else would stop a start, such as a certificate that cannot be read.
+    pub async fn check_settings(&self, settings: &Settings) -> anyhow::Result<()> {
+        settings.check()?;
+        Upkeep::prepare(&self.app, settings).await.map(drop)
     }
 }

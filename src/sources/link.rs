@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::credentials::Credential;
 use super::{Failure, Fate};
+use crate::activity::TRACEPARENT;
 use crate::catalog::{Auth, Mask, Resource, Telltale};
 use crate::outbound::{self, Outbound, Request, Response, SendError};
 
@@ -26,6 +27,8 @@ pub struct Link {
     pub masks: Vec<Arc<Mask>>,
     /// Of a run's call that may change something.
     pub(super) idempotency_key: Option<HeaderValue>,
+    /// Of the span that its requests are part of.
+    pub traceparent: Option<HeaderValue>,
 }
 
 impl Link {
@@ -36,6 +39,7 @@ impl Link {
             credential: credential.map(Arc::new),
             masks: Vec::new(),
             idempotency_key: None,
+            traceparent: None,
         }
     }
 
@@ -58,6 +62,9 @@ impl Link {
         let mut request = self.with_fixed_credentials(request);
         if let Some(key) = &self.idempotency_key {
             request.headers.entry("idempotency-key").or_insert_with(|| key.clone());
+        }
+        if let Some(traceparent) = &self.traceparent {
+            request.headers.insert(TRACEPARENT, traceparent.clone());
         }
         let sent = match &self.credential {
             Some(credential) => credential.send(request).await?,

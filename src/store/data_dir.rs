@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
-use super::database::MAIN;
+use super::database::{DATABASES, MAIN};
 
 pub(super) const KEY_FILE: &str = "secret.key";
+/// There while a restore swaps the files.
+pub(super) const RESTORING_FILE: &str = "restoring";
 
 #[derive(Clone, Debug)]
 pub struct DataDir(PathBuf);
@@ -32,16 +34,46 @@ impl DataDir {
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(&path).with_context(|| format!("cannot create {}", path.display()))?;
+        // An empty folder was made for this. Any other may be shared with who knows what.
+        if path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+            make_private(&path).ok();
+        }
         Ok(Self(path))
+    }
+
+    pub fn holds_data(path: &Path) -> bool {
+        path.join(MAIN.file).exists()
+    }
+
+    /// For files that were put here by other means, such as a key that was copied back.
+    pub fn make_files_private(&self) {
+        let names = DATABASES.map(|database| database.file).into_iter().chain([KEY_FILE]);
+        for path in names.map(|name| self.file(name)).filter(|path| path.exists()) {
+            if let Err(error) = make_private(&path) {
+                tracing::warn!(
+                    "Other users have access to {}, and that cannot be changed: {error}",
+                    path.display()
+                );
+            }
+        }
+    }
+
+    pub fn key_file(&self) -> PathBuf {
+        self.file(KEY_FILE)
+    }
+
+    /// None where it is not known.
+    pub fn free_bytes(&self) -> Option<u64> {
+        #[cfg(unix)]
+        return rustix::fs::statvfs(&self.0).ok().map(|disk| disk.f_bavail * disk.f_frsize);
+        #[cfg(not(unix))]
+        None
     }
 
     /// Fills this empty folder with a copy of the catalog in `original`, if there is one, to try changes on.
     pub fn copy_catalog_from(&self, original: &Path) -> anyhow::Result<()> {
-        let database = original.join(MAIN.file);
-        if database.exists() {
-            self.open_file(MAIN.file)?;
-            let connection = rusqlite::Connection::open(database)?;
-            connection.execute("VACUUM INTO ?", [self.file(MAIN.file).to_string_lossy()])?;
+        if Self::holds_data(original) {
+            MAIN.copy(original, self)?;
             std::fs::copy(original.join(KEY_FILE), self.file(KEY_FILE))
                 .with_context(|| format!("cannot read {KEY_FILE}"))?;
         }
@@ -82,4 +114,20 @@ impl DataDir {
             Err(TryLockError::Error(error)) => Err(error.into()),
         }
     }
+}
+
+#[cfg(unix)]
+fn make_private(path: &Path) -> std::io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+
+    match path.metadata()?.permissions().mode() {
+        mode if mode & 0o077 == 0 => Ok(()),
+        mode => std::fs::set_permissions(path, std::fs::Permissions::from_mode(mode & 0o700)),
+    }
+}
+
+/// Files there have the permissions of their folder.
+#[cfg(not(unix))]
+fn make_private(_: &Path) -> std::io::Result<()> {
+    Ok(())
 }

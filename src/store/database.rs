@@ -1,5 +1,6 @@
 //! Opens the database files, and brings them to the schema in `schema.sql`.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -7,11 +8,17 @@ use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 use super::DataDir;
+use super::data_dir::RESTORING_FILE;
 use crate::error::Result;
 
 const SCHEMA_SQL: &str = include_str!("../../schema.sql");
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_READERS: u32 = 4;
+/// What a write-ahead log shrinks back to after a long read, such as a backup, has let it grow.
+const KEPT_WAL_BYTES: u32 = 64 * 1024 * 1024;
+
+/// In the order of a backup: a run finds its workflow in the later copy, and each change its Activity.
+pub(super) const DATABASES: [Schema; 3] = [RUNS, MAIN, ACTIVITIES];
 
 pub const MAIN: Schema = Schema {
     file: "toolgate.db",
@@ -44,6 +51,11 @@ impl Schema {
     /// The connection for writing. Hold [`DataDir::lock_for_opening`] while calling this.
     pub fn open(&self, dir: &DataDir) -> anyhow::Result<Connection> {
         let path = dir.file(self.file);
+        ensure!(
+            !dir.file(RESTORING_FILE).exists(),
+            "a restore into {} was cut off; run `toolgate restore` again",
+            dir.path().display()
+        );
         if !path.exists() {
             // SQLite would create it readable by all; its -wal and -shm files copy these permissions.
             dir.open_file(self.file)?;
@@ -53,10 +65,21 @@ impl Schema {
             connection.busy_timeout(BUSY_TIMEOUT)?;
             connection.set_prepared_statement_cache_capacity(128);
             connection.execute_batch(self.pragmas)?;
+            connection.pragma_update(None, "journal_size_limit", KEPT_WAL_BYTES)?;
             migrate(&mut connection, self.current_sql()?, self.upgrades)?;
             Ok(connection)
         };
         open().with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    /// Copies one consistent state of it, without holding up its writers.
+    pub(super) fn copy(&self, from: &Path, to: &DataDir) -> anyhow::Result<()> {
+        to.open_file(self.file)?;
+        let flags = OpenFlags::default().difference(OpenFlags::SQLITE_OPEN_CREATE);
+        let connection = Connection::open_with_flags(from.join(self.file), flags)?;
+        connection.busy_timeout(BUSY_TIMEOUT)?;
+        connection.execute("VACUUM INTO ?", [to.file(self.file).to_string_lossy()])?;
+        Ok(())
     }
 
     pub fn readers(&self, dir: &DataDir) -> Readers {

@@ -2,12 +2,14 @@
 //!
 //! A write that has returned is on disk (`synchronous=FULL`). No transaction spans an `await`.
 
+pub mod backup;
 mod cached;
 mod columns;
 mod data_dir;
 mod database;
 pub mod entries;
 mod ledger;
+mod retention;
 mod sealer;
 pub mod tenants;
 mod writer;
@@ -23,6 +25,7 @@ pub(crate) use self::columns::text_enum;
 pub use self::data_dir::{DataDir, ServerLock};
 pub use self::database::{ACTIVITIES, RUNS, Readers, Schema};
 pub use self::ledger::Ledger;
+pub use self::retention::{Keep, Retention};
 pub use self::sealer::{Sealer, Secret, random_bytes, sha256};
 use self::writer::Writer;
 use crate::error::Result;
@@ -62,6 +65,10 @@ impl Store {
             sealer,
             changed: tokio::sync::watch::Sender::new(()),
         })
+    }
+
+    pub fn dir(&self) -> &DataDir {
+        &self.dir
     }
 
     pub fn sealer(&self) -> &Sealer {

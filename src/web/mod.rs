@@ -4,13 +4,15 @@ mod bearer;
 mod body;
 pub mod browser;
 mod country;
+mod load;
 pub mod metadata;
 mod problem;
 mod site;
 pub mod sse;
 
 pub use self::bearer::{authenticate, dpop_proof};
-pub use self::body::read_body;
+pub use self::body::{read_body, read_counted};
+pub use self::load::{Load, LoadSettings, Place};
 pub use self::problem::Problem;
 pub use self::site::Site;
 

@@ -27,6 +27,13 @@ pub struct Inputs {
     pub asked_by: Option<Owner>,
 }
 
+impl Inputs {
+    /// Then there is nowhere to read them again.
+    pub fn were_uploaded(&self) -> bool {
+        self.documents.keys().any(|location| location.starts_with("upload:"))
+    }
+}
+
 pub struct LastImport {
     pub imported_at: Timestamp,
     pub inputs: Inputs,

@@ -1,5 +1,6 @@
 //! Tools: a reviewed definition, with what people have changed laid over it.
 
+mod carried;
 mod change;
 mod edits;
 mod naming;
@@ -11,6 +12,7 @@ use std::sync::OnceLock;
 use jsonschema::Validator;
 use serde_json::Value;
 
+pub use self::carried::{CarriedTool, Provenance, servers};
 pub use self::change::{NewTool, ToolChanges, get, register, set_status, update};
 pub use self::edits::Edits;
 pub use self::naming::taken_names;

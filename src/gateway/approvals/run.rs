@@ -106,6 +106,7 @@ impl Gateway {
             country: call.country.clone(),
         };
         let mut record = Record::open(&self.activities, &caller, "approvals/run", &request.tool).await;
+        record.begin_trace(&Peer::default());
         record.decide(request.decision());
         let answer = match self.shelf(caller, call.toolset.as_deref()).await {
             Ok(shelf) if is_active => {

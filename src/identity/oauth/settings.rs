@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
@@ -9,7 +10,7 @@ use crate::identity::signing::MAX_TOKEN_LIFETIME;
 
 const DAY_SECONDS: u64 = 24 * 60 * 60;
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct OAuthSettings {
     /// Sends MCP clients to Toolgate's own sign-in even though outside issuers are configured.
@@ -23,12 +24,15 @@ pub struct OAuthSettings {
         rename = "access_token_seconds",
         deserialize_with = "within::<_, 1, { MAX_TOKEN_LIFETIME.as_secs() }>"
     )]
+    #[schemars(with = "u32", skip_serializing)]
     pub access_token_lifetime: Duration,
     /// Counted from its issue, so a client that is in use stays signed in.
     #[serde(rename = "refresh_token_seconds", deserialize_with = "within::<_, 1, { 365 * DAY_SECONDS }>")]
+    #[schemars(with = "u32", skip_serializing)]
     pub refresh_token_lifetime: Duration,
     /// How long a used refresh token still yields its successor.
     #[serde(rename = "refresh_grace_seconds", deserialize_with = "within::<_, 0, 3600>")]
+    #[schemars(with = "u32", skip_serializing)]
     pub refresh_grace: Duration,
 }
 

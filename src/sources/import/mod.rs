@@ -151,6 +151,16 @@ impl Importer {
     }
 }
 
+/// For a resource whose tools an export brought: they stand for an upload, so nothing is left to import.
+pub fn note_upload(db: &Db<'_>, resource: &Stored<ResourceSpec>) -> Result<()> {
+    if imports::last(db, &resource.id)?.is_some() {
+        return Ok(());
+    }
+    let documents = [("upload:///description".into(), String::new())].into();
+    let inputs = Inputs { settings: settings_digest(resource), documents, ..Inputs::default() };
+    imports::record(db, &resource.id, &inputs, &Notes::default())
+}
+
 /// Covers the settings that decide which description is read.
 fn settings_digest(resource: &ResourceSpec) -> String {
     let ResourceSpec { kind, base_url, path, spec, operations, command, args, .. } = resource;

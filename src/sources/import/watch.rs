@@ -106,7 +106,7 @@ impl Importer {
             return Ok(());
         }
         match self.last(resource).await? {
-            Some(last) if !was_uploaded(&last) => self.check(resource, last.inputs.asked_by).await,
+            Some(last) if !last.inputs.were_uploaded() => self.check(resource, last.inputs.asked_by).await,
             _ => Ok(()),
         }
     }

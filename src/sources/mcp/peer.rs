@@ -29,6 +29,8 @@ pub struct Peer {
     pub log_level: Option<LogLevel>,
     /// What the request's `_meta` holds beyond the protocol's own keys.
     pub meta: Object,
+    /// The span that the client made this request in. Set only while calls are traced.
+    pub traceparent: Option<String>,
     pub round: Round,
     /// A subscription that this request makes lasts until this is cancelled.
     pub lease: Option<CancellationToken>,

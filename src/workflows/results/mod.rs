@@ -173,6 +173,13 @@ pub fn forget(db: &Db<'_>, owner: &str) -> Result<()> {
     Ok(())
 }
 
+/// What the results that belong to runs take up.
+pub fn bytes_of_runs(db: &Db<'_>) -> Result<i64> {
+    let sum = "SELECT coalesce(sum(length(sealed)), 0) FROM large_results
+               WHERE owner NOT IN (SELECT id FROM conversations)";
+    Ok(db.query_row(sum, [], |row| row.get(0))?)
+}
+
 fn context(owner: &str, handle: &str) -> String {
     format!("result {handle} of {owner}")
 }

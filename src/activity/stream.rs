@@ -1,0 +1,219 @@
+//! Sends every finished Activity to a webhook or to standard output, at least once.
+//!
+//! The log is the queue: the stream only remembers how far it has come, so calls never wait for it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use http::header::CONTENT_TYPE;
+use http::{HeaderMap, HeaderValue, Method};
+use rusqlite::Connection;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tokio::io::AsyncWriteExt;
+
+use super::{Activities, Filter, Order, Outcome, Recorded, query};
+use crate::error::Result;
+use crate::notifications;
+use crate::outbound::{self, Outbound, Reach, Request};
+use crate::store::{Json, Secret, sha256};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+const MAX_BATCH_ROWS: usize = 1000;
+/// A batch ends with the Activity that takes it past this.
+const BATCH_BYTES: usize = 512 * 1024;
+const SEND_TIMEOUT: Duration = Duration::from_secs(30);
+const FIRST_RETRY: Duration = Duration::from_secs(1);
+const SLOWEST_RETRY: Duration = Duration::from_secs(60);
+
+/// Where Activities are sent as JSON Lines. Give `url` or `stdout`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct StreamSettings {
+    pub stdout: bool,
+    pub url: Option<Secret>,
+    /// Sent with each request, such as `Authorization`.
+    pub headers: BTreeMap<String, Secret>,
+    /// Signs each request: `whsec_` and a key in base64.
+    pub secret: Option<Secret>,
+}
+
+pub struct Stream {
+    activities: Activities,
+    /// None for standard output.
+    webhook: Option<Webhook>,
+}
+
+struct Webhook {
+    outbound: Outbound,
+    url: url::Url,
+    headers: HeaderMap,
+    secret: Option<Secret>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Position {
+    /// The id of the last Activity that was looked at.
+    after: i64,
+    /// Those up to there that were still in progress.
+    unfinished: BTreeSet<i64>,
+}
+
+impl Stream {
+    pub fn new(
+        settings: &StreamSettings,
+        activities: &Activities,
+        outbound: &Outbound,
+    ) -> anyhow::Result<Self> {
+        ensure!(settings.stdout != settings.url.is_some(), "give either `url` or `stdout = true`");
+        if let Some(secret) = &settings.secret {
+            notifications::signing_key(secret.expose()).map_err(anyhow::Error::msg)?;
+        }
+        let webhook = |url: &Secret| -> Result<Webhook> {
+            Ok(Webhook {
+                outbound: outbound.clone(),
+                url: outbound::parse_url("url", url.expose())?,
+                headers: outbound::secret_headers(&settings.headers)?,
+                secret: settings.secret.clone(),
+            })
+        };
+        Ok(Self { activities: activities.clone(), webhook: settings.url.as_ref().map(webhook).transpose()? })
+    }
+
+    /// Never returns.
+    pub async fn run(&self) {
+        let mut retry_in = None;
+        loop {
+            match self.catch_up().await {
+                Ok(()) if retry_in.take().is_some() => tracing::info!("The Activity stream has caught up."),
+                Ok(()) => {}
+                Err(error) => {
+                    if retry_in.is_none() {
+                        tracing::warn!("Activities cannot be streamed, and wait until they can: {error:#}");
+                    }
+                    retry_in = Some(retry_in.map_or(FIRST_RETRY, |last| SLOWEST_RETRY.min(last * 2)));
+                }
+            }
+            tokio::time::sleep(retry_in.unwrap_or(POLL_INTERVAL)).await;
+        }
+    }
+
+    /// Sends what is waiting.
+    pub async fn catch_up(&self) -> anyhow::Result<()> {
+        loop {
+            let Some(Batch { lines, end, is_last }) = self.activities.readers.read(next_batch).await? else {
+                return Ok(());
+            };
+            match &self.webhook {
+                _ if lines.is_empty() => {}
+                Some(webhook) => webhook.send(lines).await?,
+                None => print(&lines).await?,
+            }
+            self.activities.maintain(move |connection| end.save(connection)).await?;
+            if is_last {
+                return Ok(());
+            }
+        }
+    }
+
+    /// How many Activities have yet to be sent.
+    pub async fn backlog(&self) -> Result<i64> {
+        let count = "SELECT coalesce((SELECT max(id) FROM activities) - after_id, 0) FROM stream_position";
+        self.activities
+            .readers
+            .read(|connection| Ok(connection.query_row(count, [], |row| row.get(0))?))
+            .await
+    }
+}
+
+async fn print(lines: &str) -> std::io::Result<()> {
+    let mut output = tokio::io::stdout();
+    output.write_all(lines.as_bytes()).await?;
+    output.flush().await
+}
+
+impl Webhook {
+    async fn send(&self, lines: String) -> anyhow::Result<()> {
+        let mut request = Request::new(Method::POST, self.url.clone());
+        request.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/x-ndjson"));
+        request.headers.extend(self.headers.clone());
+        if let Some(secret) = &self.secret {
+            let id = hex::encode(sha256(&lines));
+            request.headers.extend(notifications::signature_headers(&id, secret.expose(), &lines)?);
+        }
+        request.body = Some(lines.into());
+        let answer = tokio::time::timeout(SEND_TIMEOUT, self.outbound.send_once(request, Reach::Private));
+        let status = answer.await.context("there was no answer")??.status();
+        ensure!(status.is_success(), "the webhook answered {status}");
+        Ok(())
+    }
+}
+
+impl Position {
+    pub fn read(connection: &Connection) -> Result<Self> {
+        let mut statement = connection.prepare_cached("SELECT after_id, unfinished FROM stream_position")?;
+        let (after, Json(unfinished)) = statement.query_row([], |row| row.try_into())?;
+        Ok(Self { after, unfinished })
+    }
+
+    fn save(&self, connection: &Connection) -> Result<()> {
+        let update = "UPDATE stream_position SET after_id = ?, unfinished = ?";
+        connection.execute(update, (self.after, Json(&self.unfinished)))?;
+        Ok(())
+    }
+
+    pub fn all_sent_to(&self) -> i64 {
+        self.unfinished.first().map_or(self.after, |first| first - 1)
+    }
+}
+
+struct Batch {
+    lines: String,
+    end: Position,
+    is_last: bool,
+}
+
+/// None if nothing has happened since the last one.
+fn next_batch(connection: &Connection) -> Result<Option<Batch>> {
+    let first_after = |id: i64| -> Result<Option<Recorded>> {
+        Ok(query::page(connection, &Filter::default(), Order::OldestFirst, Some(id), 1)?.pop())
+    };
+    let mut is_running =
+        connection.prepare_cached("SELECT 1 FROM activities WHERE id = ? AND outcome = 'in_progress'")?;
+    let start = Position::read(connection)?;
+    let mut batch = Batch { lines: String::new(), end: start.clone(), is_last: false };
+    for id in start.unfinished.iter().copied() {
+        if batch.lines.len() < BATCH_BYTES && !is_running.exists([id])? {
+            batch.end.unfinished.remove(&id);
+            first_after(id - 1)?
+                .iter()
+                .filter(|found| found.id == id)
+                .try_for_each(|found| batch.add(found))?;
+        }
+    }
+    for _ in 0..MAX_BATCH_ROWS {
+        if batch.lines.len() >= BATCH_BYTES {
+            break;
+        }
+        let Some(activity) = first_after(batch.end.after)? else {
+            batch.is_last = true;
+            break;
+        };
+        batch.end.after = activity.id;
+        batch.add(&activity)?;
+    }
+    Ok(Some(batch).filter(|batch| batch.end != start))
+}
+
+impl Batch {
+    fn add(&mut self, activity: &Recorded) -> Result<()> {
+        if activity.outcome == Outcome::InProgress {
+            self.end.unfinished.insert(activity.id);
+        } else {
+            self.lines += &serde_json::to_string(activity)?;
+            self.lines.push('\n');
+        }
+        Ok(())
+    }
+}
