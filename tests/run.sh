@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what the tests need and runs every test. All but Chromium goes inside this folder.
+# Installs what the tests need and runs every test. All but Chromium and Pebble goes inside this folder.
 #
 #   tests/run.sh             everything
 #   tests/run.sh NAME        the tests whose names contain NAME
@@ -45,6 +45,12 @@ install_chromium() {
     apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq chromium
 }
 
+# An ACME authority for tests.
+install_pebble() {
+    [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null || fail "install pebble, from github.com/letsencrypt/pebble"
+    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq pebble
+}
+
 install_npm_packages() {
     (cd "$peers" && npm ci)
 }
@@ -67,6 +73,7 @@ install_conformance_fixture() {
 }
 
 [ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null || install_chromium
+command -v pebble >/dev/null || install_pebble
 [ -x "$installed/bin/node" ] || install_node
 once_for "$peers/package-lock.json" install_npm_packages
 once_for assets/console/package-lock.json install_console_packages

@@ -80,3 +80,20 @@ fn a_lost_or_foreign_key_stops_the_start_instead_of_losing_secrets() {
     setup.write("data/secret.key", "ab".repeat(32));
     assert!(start().contains("is not the key of this database"));
 }
+
+#[tokio::test]
+async fn an_empty_folder_and_a_key_that_others_could_read_become_private() {
+    let setup = Setup::new("");
+    let open_to_all =
+        |name| std::fs::set_permissions(setup.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+    std::fs::create_dir(setup.path("data")).unwrap();
+    open_to_all("data");
+    setup.token("clerk", &[]);
+    open_to_all("data/secret.key");
+
+    let toolgate = setup.start().await;
+
+    for name in ["data", "data/secret.key"] {
+        assert_eq!(toolgate.path(name).metadata().unwrap().permissions().mode() & 0o077, 0, "{name}");
+    }
+}

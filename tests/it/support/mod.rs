@@ -9,6 +9,7 @@ mod mcp_stream;
 mod model_server;
 pub mod peers;
 mod provider;
+mod raw;
 pub mod sample;
 mod toolgate;
 mod upstream;
@@ -22,6 +23,7 @@ pub use self::mcp::{LEGACY, MODERN, Mcp, ToolResult};
 pub use self::mcp_stream::Stream;
 pub use self::model_server::{Asked, MODEL_KEY, ModelServer, Say, Wire};
 pub use self::provider::OidcProvider;
+pub use self::raw::RawServer;
 pub use self::toolgate::{Setup, Toolgate};
 pub use self::upstream::{Received, Reply, Upstream};
 

@@ -106,6 +106,10 @@ impl Setup {
         fs::read_to_string(self.path("server.log")).unwrap_or_default()
     }
 
+    pub async fn wait_for_log(&self, text: &str) {
+        eventually(&format!("the log says: {text}"), async || self.log().contains(text).then_some(())).await;
+    }
+
     pub async fn start(self) -> Toolgate {
         let (process, url) = self.serve("127.0.0.1:0").await;
         Toolgate { setup: self, process, url }
@@ -181,7 +185,12 @@ impl Toolgate {
     /// Kills the server, and starts it again on the same address and data.
     pub async fn restart(&mut self) {
         self.kill();
-        self.process = self.setup.serve(self.url.trim_start_matches("http://")).await.0;
+        self.start_again().await;
+    }
+
+    /// After it has been killed or stopped.
+    pub async fn start_again(&mut self) {
+        self.process = self.setup.serve(self.url.split_once("://").unwrap().1).await.0;
     }
 
     pub fn signal(&self, name: &str) {
