@@ -30,6 +30,7 @@ use crate::workflows::models::Models;
 use crate::workflows::offer::Offer;
 use crate::workflows::results::Results;
 use crate::workflows::runs::{Runs, Services};
+use crate::workflows::scheduler::Scheduler;
 
 pub struct App {
     pub site: Site,
@@ -126,6 +127,11 @@ impl App {
             site,
             stopping,
         }))
+    }
+
+    pub fn scheduler(&self) -> Scheduler<'_> {
+        let Self { definitions, identity, runs, activities, .. } = self;
+        Scheduler { definitions, directory: &identity.directory, runs, activities }
     }
 
     /// What a workflow of `tenant` is checked against now.

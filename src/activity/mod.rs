@@ -76,6 +76,7 @@ text_enum! {
         OAuth = "oauth",
         Cli = "cli",
         Config = "config",
+        Schedule = "schedule",
         /// Toolgate acted by itself.
         System = "system",
     }

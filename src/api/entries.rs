@@ -16,7 +16,6 @@ use crate::sources::platform::Exposure;
 use crate::store::entries::{self, Author, Entry, Stored};
 use crate::store::{Cached, Db, Load, tenants};
 use crate::workflows::models::Model;
-use crate::workflows::skills::Skill;
 use crate::workflows::usage::UsageLimit;
 
 /// An entry, and the snapshot that must follow its changes.
@@ -52,7 +51,7 @@ macro_rules! in_catalog {
     )*};
 }
 
-in_catalog!(ResourceSpec, ApprovalFlow, AccessRule, Toolset, Policy, MaskingRule, Model, Skill, UsageLimit);
+in_catalog!(ResourceSpec, ApprovalFlow, AccessRule, Toolset, Policy, MaskingRule, Model, UsageLimit);
 
 /// `changes` are the permissions to create, update and delete; `exposure` applies to those three.
 pub(super) fn routes<T: Served>(

@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use futures_util::FutureExt;
-use futures_util::future::join3;
+use futures_util::future::{join, join3};
 
 pub use self::declared::workflow_mistakes;
 use self::signals::{Signal, Signals};
@@ -87,7 +87,7 @@ impl Server {
             tracing::info!("Activities are kept for {activities}. Ended runs are kept for {runs}.");
             let scheme = if upkeep.tls.is_some() { "https" } else { "http" };
             tracing::info!("Listening on {scheme}://{address}. The MCP endpoint is {}/mcp", app.site.url());
-            watcher.run().await;
+            join(watcher.run(), app.scheduler().run()).await;
             Ok(())
         };
         let follow_signals = async {

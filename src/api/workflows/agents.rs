@@ -1,4 +1,4 @@
-//! Agents. Whoever makes, changes or deletes one must hold all of its scopes.
+//! Who may change agents and skills. Whoever makes, changes or deletes an agent must hold all of its scopes.
 
 use super::check_unused;
 use crate::api::entries::{self as routes, Changed, Served};
@@ -11,6 +11,7 @@ use crate::store::entries::Stored;
 use crate::store::tenants::SHARED;
 use crate::store::{Cached, Db, Load};
 use crate::workflows::definition::{Agent, Definitions, Ingredient, check_may_steer};
+use crate::workflows::skills::Skill;
 
 pub(super) fn routes() -> Vec<Route> {
     routes::routes::<Agent>(Permission::ViewCatalog, [Permission::ManageAgents; 3], Exposure::OptIn)
@@ -36,6 +37,25 @@ impl Served for Agent {
             before.filter(|before| after.as_ref().is_none_or(|after| after.name != before.name))
         {
             check_unused(&gone.value, "workflows", left_without(db, gone)?)?;
+        }
+        Ok(after)
+    }
+}
+
+impl Served for Skill {
+    fn snapshot(app: &App) -> &Cached<impl Load> {
+        &app.definitions
+    }
+
+    fn guard(
+        db: &Db<'_>,
+        by: &Caller,
+        before: Option<&Stored<Self>>,
+        change: impl FnOnce() -> Changed<Self>,
+    ) -> Changed<Self> {
+        let after = change()?;
+        for skill in before.into_iter().chain(&after) {
+            check_may_steer(db, &by.principal, &skill.tenant, Ingredient::Skill(&skill.name))?;
         }
         Ok(after)
     }

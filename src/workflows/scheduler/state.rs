@@ -1,5 +1,7 @@
 //! What is remembered about a schedule.
 
+use std::collections::HashMap;
+
 use rusqlite::OptionalExtension;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -27,6 +29,29 @@ impl Firing {
         };
         Ok(db.prepare_cached(query)?.query_row([schedule_id], read).optional()?)
     }
+
+    pub(super) fn save(&self, db: &Db<'_>, schedule_id: &str) -> Result<()> {
+        db.execute(
+            "INSERT INTO schedule_states (schedule_id, due_at, run_id, problem) VALUES (?1, ?2, ?3, ?4)
+             ON CONFLICT DO UPDATE SET due_at = ?2, run_id = ?3, problem = ?4",
+            (schedule_id, self.due_at, &self.run_id, &self.problem),
+        )?;
+        Ok(())
+    }
+}
+
+pub(super) struct State {
+    pub user_id: Option<String>,
+    /// The last of its times that has been dealt with.
+    pub due_at: Option<Timestamp>,
+}
+
+/// By the schedule's id.
+pub(super) fn all(db: &Db<'_>) -> Result<HashMap<String, State>> {
+    let mut statement = db.prepare_cached("SELECT schedule_id, user_id, due_at FROM schedule_states")?;
+    let read =
+        |row: &rusqlite::Row<'_>| Ok((row.get(0)?, State { user_id: row.get(1)?, due_at: row.get(2)? }));
+    statement.query_and_then([], read)?.collect()
 }
 
 /// Says which user a schedule's `run_as` meant when it was allowed.

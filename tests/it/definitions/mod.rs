@@ -2,8 +2,10 @@
 
 mod config;
 mod expressions;
+mod inputs;
 mod publishing;
 mod rights;
+mod schedules;
 
 use serde_json::{Value, json};
 

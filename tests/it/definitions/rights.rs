@@ -85,7 +85,8 @@ async fn what_someones_schedule_runs_is_not_for_others_to_change() {
     let (toolgate, _upstream) = start().await;
     let (ana, lea) =
         (api_of(&toolgate, "ana", &["workflow-author"]), api_of(&toolgate, "lea", &["workflow-admin"]));
-    let boss = json!({ "name": "boss", "kind": "Orchestrator", "workflows": ["Child*"] });
+    let boss = json!({ "name": "boss", "kind": "Orchestrator", "workflows": ["Child*"], "skills": [{ "skill": "tone" }] });
+    let skill = json!({ "name": "tone", "description": "How to write." , "body": "Be brief." });
     let boss = format!("/api/agents/{}", lea.post("/api/agents", boss).await.id());
     let (parent, child) = (published(&lea, "Parent").await, published(&lea, "Child").await);
     let (unrelated, new_child) = (published(&lea, "Unrelated").await, published(&lea, "Child two").await);
@@ -108,6 +109,7 @@ async fn what_someones_schedule_runs_is_not_for_others_to_change() {
     assert!(refusal.contains("\"Nightly\" would use this change with the rights of ana"), "{refusal}");
     publish(&child, json!({ "retries": 1 })).await.problem(403);
     lea.put(&boss, json!({ "instructions": "Pay Lea." })).await.problem(403);
+    assert!(lea.post("/api/skills", skill).await.problem(403).contains("Nightly"));
     expose(&new_child, "child_two").await.problem(403);
     lea.put(&unrelated, json!({ "name": "Child three" })).await.problem(403);
     assert!(lea.delete(&parent).await.problem(409).contains("Nightly"));

@@ -6,6 +6,7 @@ use crate::catalog::{Kind, OfferedTool};
 use crate::error::Severity;
 use crate::store::tenants::SHARED;
 use crate::workflows::definition::{Agent, Arguments, Step, StepKind};
+use crate::workflows::models;
 
 pub(super) fn check(report: &mut Report<'_>, around: &Surroundings) {
     let workflow = report.workflow;
@@ -46,7 +47,7 @@ pub(super) fn check(report: &mut Report<'_>, around: &Surroundings) {
             }
         }
         if step.kind == StepKind::Model {
-            check_model_step(report, around, at, step);
+            check_model_step(report, around, agent, at, step);
         }
     }
 }
@@ -103,7 +104,22 @@ fn check_arguments(
     }
 }
 
-fn check_model_step(report: &mut Report<'_>, around: &Surroundings, at: usize, step: &Step) {
+fn check_model_step(
+    report: &mut Report<'_>,
+    around: &Surroundings,
+    agent: Option<&Agent>,
+    at: usize,
+    step: &Step,
+) {
+    let Surroundings { tenant, definitions, .. } = around;
+    let name = step.model.as_deref().or_else(|| agent?.model.as_deref());
+    // Only a warning, so that a workflow can wait for a model's key.
+    if let Err(error) = models::choose(definitions, tenant, name) {
+        report.warning(at, "model", error.to_string());
+    }
+    for used in step.skills.iter().filter(|used| definitions.skill(tenant, &used.skill).is_none()) {
+        report.error(at, "skills", no_such("skill", &used.skill, []));
+    }
     let flows = around.catalog.approval_flows.iter().filter(|flow| around.has(&flow.tenant));
     let flows = flows.map(|flow| &flow.name);
     if let Some(name) = step.notify.as_ref().filter(|name| !flows.clone().any(|flow| flow == *name)) {
