@@ -150,8 +150,9 @@ impl Step {
     /// What holds even in a draft.
     pub(super) fn validate(&self) -> Result<()> {
         entries::check_name(&self.name)?;
-        if self.name.contains('.') {
-            return Err(Error::field("name", "Expressions use a step's name, so it cannot have a dot."));
+        // Expressions and the keys of a run's journal give other characters a meaning.
+        if !self.name.chars().all(|character| character.is_alphanumeric() || " _-".contains(character)) {
+            return Err(Error::field("name", "A step's name has only letters, digits, spaces, _ and -."));
         }
         check_length("description", &self.description, MAX_DESCRIPTION_CHARS)?;
         check_count("needs", self.needs.as_deref().unwrap_or_default(), MAX_STEPS)?;

@@ -1,10 +1,17 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::{Setup, Upstream, expenses};
+use crate::support::{Reply, Setup, Upstream, expenses};
 
 const REPORT: &str = r#"
+[[models]]
+name = "main"
+provider = "openai"
+base_url = "http://127.0.0.1:11434/v1"
+model = "qwen3"
+
 [[agents]]
 name = "clerk"
+model = "main"
 scopes = ["expenses:read"]
 
 [[workflows]]
@@ -57,13 +64,13 @@ fn the_check_finds_a_workflows_mistakes() {
     let monthly = "workflow = 'Monthly report'\ncron = '@monthly'";
     let again = REPORT[REPORT.find("[[workflows]]").unwrap()..].replace("Monthly report", "Other");
     for (text, expected) in [
-        (REPORT.replace("steps.fetch", "steps.fetsh"), "line 25: `prompt`: There is no step \"fetsh\""),
-        (REPORT.replace("input.month", "input.month +"), "line 20: `month`: `input.month +` is not usable"),
-        (REPORT.replace("kind = \"model\"", "kind = \"model\"\nmax_turns = 0"), "line 25: `max_turns`: Give"),
-        (REPORT.replace("\"monthly_report", "\"Monthly"), "line 15: `tool_name`: A tool name is"),
+        (REPORT.replace("steps.fetch", "steps.fetsh"), "line 32: `prompt`: There is no step \"fetsh\""),
+        (REPORT.replace("input.month", "input.month +"), "line 27: `month`: `input.month +` is not usable"),
+        (REPORT.replace("kind = \"model\"", "kind = \"model\"\nmax_turns = 0"), "line 32: `max_turns`: Give"),
+        (REPORT.replace("\"monthly_report", "\"Monthly"), "line 22: `tool_name`: A tool name is"),
         (
             REPORT.replace("prompt =", "promt ="),
-            "line 25: `promt` is not a known key. Did you mean `prompt`?",
+            "line 32: `promt` is not a known key. Did you mean `prompt`?",
         ),
         (REPORT.replace("flagExpense", "flag"), "Step \"write\", `tools[0].tool`: There is no active tool"),
         (REPORT.replace("agent = \"clerk", "agent = \"clark"), "There is no agent \"clark\""),
@@ -74,11 +81,40 @@ fn the_check_finds_a_workflows_mistakes() {
         (format!("{REPORT}{again}"), "cannot both have the tool name monthly_report"),
         (schedule("workflow = 'x'\ncron = '@daily'"), "The workflow \"x\" does not exist"),
         (schedule(monthly), "The required input `month` is missing"),
-        (schedule(&format!("{monthly}\ntime_zone = 'Berlin'")), "line 32: `time_zone`: Give a time zone"),
+        (schedule(&format!("{monthly}\ntime_zone = 'Berlin'")), "line 39: `time_zone`: Give a time zone"),
         (schedule("workflow = 'x'\ncron = '0 0 30 2 *'"), "No time to come matches"),
     ] {
         let finished = setup(&text).run(&["check"]);
         assert!(!finished.success && finished.stderr.contains(expected), "{expected}: {}", finished.stderr);
     }
     setup(&schedule(&format!("{monthly}\ninputs = {{ month = 2027-01-01 }}"))).output(&["check"]);
+}
+
+#[tokio::test]
+async fn the_demos_sweep_finds_duplicates_and_flags_them_only_when_asked() {
+    let upstream = Upstream::answering(|request| {
+        let taxi =
+            |id: u32, date: &str| json!({ "id": id, "merchant": "Taxi", "amount": 47.3, "date": date });
+        match request.line().split(['/', '?']).next_back().unwrap() {
+            "openapi.yaml" => Reply::new("application/yaml", expenses::DESCRIPTION),
+            "summary" => Reply::json(json!({ "count": 3 })),
+            _ => Reply::json(json!({ "expenses": [taxi(3, "01-02"), taxi(2, "01-01"), taxi(1, "01-01")] })),
+        }
+    });
+    let setup = Setup::new(include_str!("../../../assets/demo/toolgate.toml"));
+    let toolgate = setup.env("EXPENSES_URL", &upstream.url).env("EXPENSES_KEY", expenses::KEY).start().await;
+    let operator = toolgate.user("olga", &["operator"]);
+    let sweep = async |inputs| {
+        let run = operator.call("run_duplicate_expense_sweep", inputs).await.json();
+        serde_json::from_str::<Value>(run["output"].as_str().unwrap_or_else(|| panic!("{run}"))).unwrap()
+    };
+
+    let found = sweep(json!({})).await;
+    assert_eq!(
+        (&found["checked"], &found["claimedTwice"], &found["flagged"]),
+        (&json!(3), &json!(47.3), &json!(0))
+    );
+    assert_eq!(sweep(json!({ "flag": "true" })).await["flagged"], 1);
+    assert_eq!(upstream.last().line(), "PUT /v1/expenses/2/flag");
+    assert_eq!(upstream.last().json()["reason"], "Repeats expense 1 (flagged by olga)");
 }

@@ -86,7 +86,7 @@ async fn what_someones_schedule_runs_is_not_for_others_to_change() {
     let (ana, lea) =
         (api_of(&toolgate, "ana", &["workflow-author"]), api_of(&toolgate, "lea", &["workflow-admin"]));
     let boss = json!({ "name": "boss", "kind": "Orchestrator", "workflows": ["Child*"], "skills": [{ "skill": "tone" }] });
-    let skill = json!({ "name": "tone", "description": "How to write." , "body": "Be brief." });
+    let skill = json!({ "name": "tone", "description": "How to write." , "instructions": "Be brief." });
     let boss = format!("/api/agents/{}", lea.post("/api/agents", boss).await.id());
     let (parent, child) = (published(&lea, "Parent").await, published(&lea, "Child").await);
     let (unrelated, new_child) = (published(&lea, "Unrelated").await, published(&lea, "Child two").await);
