@@ -25,3 +25,4 @@ export * from "./table";
 export * from "./tabs";
 export * from "./tags";
 export * from "./toast";
+export * from "./uses";
