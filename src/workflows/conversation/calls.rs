@@ -21,12 +21,13 @@ impl Conversation<'_> {
                 refuse(Failure::new(Code::NotFound, format!("There is no tool named \"{name}\" here."))).await
             }
             Route::BuiltIn => task.effect(key, name, self.call_built_in(key, name, arguments)).await,
-            Route::Auto => self.call_tool(key, name, &arguments, None).await,
-            Route::AfterConfirmation => {
+            Route::Auto => self.call_tool(key, route, name, &arguments, None).await,
+            Route::Child if self.chat.is_none() => self.call_tool(key, route, name, &arguments, None).await,
+            Route::AfterConfirmation | Route::Child => {
                 let confirmation = self.confirm(key, name, &arguments);
                 match task.effect(&format!("{key}.confirmation"), "confirmation", confirmation).await? {
                     Ok(Confirmed { arguments, edits }) => {
-                        self.call_tool(key, name, &arguments, edits.note()).await
+                        self.call_tool(key, route, name, &arguments, edits.note()).await
                     }
                     Err(failure) => self.after_failure(name, failure).await,
                 }
@@ -37,11 +38,15 @@ impl Conversation<'_> {
     async fn call_tool(
         &self,
         key: &str,
+        route: Route,
         name: &str,
         arguments: &Object,
         note: Option<String>,
     ) -> Result<Outcome, Stop> {
-        let Called { result, labels, edited } = self.task.call(key, name, arguments).await?;
+        let Called { result, labels, edited } = match route {
+            Route::Child => Box::pin(self.run_child(key, name, arguments)).await?,
+            _ => self.task.call(key, name, arguments).await?,
+        };
         let outcome = match result {
             Ok(data) => Outcome::done(data.text().into_owned()),
             Err(failure) => self.after_failure(name, failure).await?,

@@ -7,6 +7,7 @@ mod built_ins;
 mod calls;
 mod exchange;
 mod instructions;
+mod orchestrator;
 mod output;
 mod prompt;
 mod toolbox;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Conversation;
 use crate::catalog::OfferedTool;
+use crate::catalog::operation::Operation;
 use crate::gateway::Shelf;
 use crate::workflows::definition::Confirmation;
 use crate::workflows::models::{Labels, Model, ToolSpec};
@@ -19,6 +20,8 @@ pub(super) enum Route {
     BuiltIn,
     Auto,
     AfterConfirmation,
+    /// It runs a workflow. In a chat, that needs confirmation.
+    Child,
 }
 
 #[derive(Default)]
@@ -53,12 +56,17 @@ impl Conversation<'_> {
     pub(super) async fn offer(&self) -> Result<Offer, Stop> {
         let (shelf, mut offer) = (self.task.shelf().await?, Offer::default());
         self.task.services().gateway.curate(&shelf).await;
+        for tool in self.workflow_tools(&shelf).await? {
+            offer.add(tool, Route::Child, &self.model);
+        }
         for used in &self.task.step().tools {
             let route = match used.confirmation {
                 Confirmation::Auto => Route::Auto,
                 Confirmation::RequiresConfirmation => Route::AfterConfirmation,
             };
             match shelf.tool(&used.tool) {
+                // Labels follow a run's data only by the route above.
+                Some(offered) if matches!(offered.tool.definition.operation, Operation::Workflow(_)) => {}
                 Some(offered) => offer.add(describe(&shelf, offered)?, route, &self.model),
                 None if self.chat.is_none() && !shelf.is_active(&used.tool) => {
                     return Err(Stop::failed(shelf.why_not(&used.tool).error));
@@ -75,7 +83,7 @@ impl Conversation<'_> {
     }
 }
 
-fn describe(shelf: &Shelf, offered: &OfferedTool) -> Result<ToolSpec, Stop> {
+pub(super) fn describe(shelf: &Shelf, offered: &OfferedTool) -> Result<ToolSpec, Stop> {
     let definition = &shelf.worded(offered).definition;
     Ok(ToolSpec {
         name: offered.tool.name.clone(),

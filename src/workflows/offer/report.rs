@@ -82,7 +82,8 @@ fn split_after(text: &str, characters: usize) -> (&str, &str) {
 
 impl Offer {
     pub(super) async fn report(&self, run: Arc<Run>, window: Window) -> Result<RunAnswer> {
-        let (waiting_for, url) = self.wait_of(&run).await?.map(|wait| (wait.message, wait.url)).unzip();
+        let describe = |wait: Wait| (format!("Step \"{}\": {}", wait.step, wait.message), wait.url);
+        let (waiting_for, url) = self.wait_of(&run).await?.map(describe).unzip();
         let output = run.output.as_ref().map(|output| output.text().into_owned());
         let text = output.or_else(|| run.failure_reason.clone()).or(waiting_for).unwrap_or_default();
         let frame = move |text: &str| Report::new(&run, text, url.flatten().as_deref(), window).into_output();

@@ -13,7 +13,7 @@ fn tasks() -> Value {
     json!({ "extensions": { TASKS_EXTENSION_ID: {} } })
 }
 
-async fn approve_the_call(world: &World) {
+pub async fn approve_the_call(world: &World) {
     let mia = world.person("mia", &["manager"]);
     let request = eventually("the call waits", async || mia.items("/api/approvals").await.pop()).await;
     mia.post(&format!("/api/approvals/{}/approve", text(&request["id"])), json!({})).await.ok();
@@ -67,7 +67,10 @@ async fn a_waiting_run_says_at_once_what_it_waits_for_and_where_to_answer() {
     assert_eq!((text(&run["state"]), &run["done"]), ("WaitingForConfirmation", &json!(false)));
     let request = &world.person("mia", &["manager"]).items("/api/approvals").await[0];
     assert_eq!(run["url"], format!("{}/approvals/{}", world.url, text(&request["id"])));
-    assert!(text(&run["waiting_for"]).contains("expenses_listExpenses"), "{run}");
+    assert!(
+        text(&run["waiting_for"]).starts_with("Step \"fetch\": This call waits for a person's approval"),
+        "{run}"
+    );
     approve_the_call(&world).await;
     assert_eq!(olga.until_done(&run).await["state"], "Completed");
 }

@@ -6,6 +6,7 @@ mod command_line;
 mod exposing;
 mod following;
 mod governance;
+mod orchestrators;
 mod reading;
 mod rest;
 mod rules;
