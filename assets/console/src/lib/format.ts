@@ -19,6 +19,14 @@ export const formatNumber = (value: number): string => whole.format(value);
 /** 1.2K, for where there is little room. */
 export const formatCompact = (value: number): string => short.format(value);
 
+/** A cost under ten cents keeps two digits that count, since one request costs less than a cent. */
+export const formatCost = (cost: number): string =>
+  cost.toLocaleString("en", {
+    style: "currency",
+    currency: "USD",
+    ...(cost > 0 && cost < 0.1 && { maximumSignificantDigits: 2 }),
+  });
+
 export const formatPercent = (part: number, all: number): string =>
   `${all > 0 ? Number(((part / all) * 100).toFixed(1)) : 0}%`;
 

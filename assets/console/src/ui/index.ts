@@ -19,6 +19,7 @@ export * from "./json-view";
 export * from "./layout";
 export * from "./menu";
 export * from "./pairs";
+export * from "./runs";
 export * from "./schema-form";
 export * from "./states";
 export * from "./table";
