@@ -13,7 +13,7 @@ use crate::identity::federation::IdentityProvider;
 use crate::identity::{Issuer, Role, users};
 use crate::store::entries::{self, Entry, Stored};
 use crate::store::{Db, tenants};
-use crate::workflows::definition::{Listed, Step};
+use crate::workflows::definition::{Assistant, Listed, Step};
 
 pub(super) fn routes() -> Vec<Route> {
     vec![
@@ -68,6 +68,11 @@ async fn of_tools(
     let calls_one = |step: &Step| step.tools.iter().any(|it| names.contains(it.tool.as_str()));
     let mut found = snapshot.selecting(is_going);
     found.extend(workflows(context, &resource.tenant, calls_one, "One of its steps calls it.").await?);
+    let names = Vec::from_iter(names);
+    let mut assistants = context.app.store.read(entries::all::<Assistant>).await?;
+    assistants
+        .retain(|it| resource.meets(&it.tenant) && it.tools.iter().any(|it| it.tool.matches_any(&names)));
+    found.extend(assistants.iter().map(|assistant| Dependent::of(assistant, "It may call it in a chat.")));
     visible(context, found)
 }
 

@@ -8,12 +8,12 @@ use serde_json::Value;
 
 use super::entries::{self, InTenant};
 use super::input::{Body, Patch, PatchOf, Target};
-use super::paging::{List, Paged};
+use super::paging::{List, NoFilter, Paged};
 use super::route::{Context, Route};
 use crate::activity::Via;
 use crate::app::App;
 use crate::catalog::imports::{self, LastImport};
-use crate::catalog::{Kind, Notes, Resource, ResourceSpec, Snapshot, Status};
+use crate::catalog::{Candidate, Kind, Notes, Resource, ResourceSpec, Snapshot, Status};
 use crate::error::{Error, Result};
 use crate::identity::Owner;
 use crate::identity::Permission::{
@@ -56,6 +56,8 @@ pub(super) fn routes() -> Vec<Route> {
         Route::new("POST /api/resources/preview", "previewResource", ImportMcpTools, preview)
             .summary("Shows the tools that a resource would have, without saving anything.")
             .exposure(Exposure::Never),
+        Route::new("GET /api/resources/{id}/operations", "listResourceOperations", ViewCatalog, operations)
+            .summary("Lists a resource's imported operations, also those that its settings leave out."),
         Route::new("POST /api/resources/{id}/check", "checkResource", ImportMcpTools, check)
             .summary("Looks for upstream changes now, as Toolgate does by itself from time to time."),
         Route::new("POST /api/resources/{id}/import-tools", "importTools", ImportMcpTools, import)
@@ -215,6 +217,11 @@ async fn preview(context: Context, Body(draft): Body<Draft>) -> Result<Preview> 
     // It sends requests to any URL, which otherwise takes both permissions.
     context.caller()?.principal.require(CreateResource)?;
     context.app.importer.preview(draft.resource, draft.upload, &context.author()?).await
+}
+
+async fn operations(context: Context, Paged(NoFilter {}, page): Paged<NoFilter>) -> Result<List<Candidate>> {
+    let (resource, snapshot) = (named(&context).await?, context.app.catalog.current().await?);
+    page.of(snapshot.candidates(&resource.id).into_iter(), |candidate| (&candidate.name, ""))
 }
 
 async fn check(context: Context, (): ()) -> Result<ResourceStatus> {

@@ -2,6 +2,7 @@
 
 mod access_rule;
 mod approval_flow;
+mod candidate;
 mod definition;
 mod dependents;
 mod guards;
@@ -28,6 +29,7 @@ pub mod workflow_tools;
 
 pub use self::access_rule::AccessRule;
 pub use self::approval_flow::{ApprovalFlow, ApprovalStep, OnTimeout};
+pub use self::candidate::Candidate;
 pub use self::definition::{
     Definition, Discovery, Gist, MAX_DEFINITION_BYTES, MAX_DESCRIPTION_CHARS, Notes, Skipped,
 };

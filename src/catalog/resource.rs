@@ -85,7 +85,7 @@ impl Resource {
     }
 
     /// Whether an entry of `tenant` can ever apply to it.
-    pub(super) fn meets(&self, tenant: &str) -> bool {
+    pub fn meets(&self, tenant: &str) -> bool {
         tenant == tenants::SHARED || self.is_listed_in(tenant)
     }
 

@@ -167,7 +167,7 @@ impl ResourceSpec {
     }
 
     /// Whether this may be a tool. `read_only` binds all tools; `include` and `exclude` choose among `imported` ones.
-    pub fn selects(&self, definition: &Definition, tool_name: &str, imported: bool) -> bool {
+    pub(super) fn selects(&self, definition: &Definition, tool_name: &str, imported: bool) -> bool {
         let names = std::cell::LazyCell::new(|| self.operation_names(definition, tool_name));
         let any = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches_any(&*names));
         let included = if definition.opt_in {

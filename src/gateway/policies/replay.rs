@@ -19,6 +19,7 @@ use crate::time::Timestamp;
 
 const PAGE: usize = 1000;
 const MAX_LISTED: usize = 200;
+const ARGUMENT_CHARS: usize = 200;
 
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -40,6 +41,8 @@ pub struct ReplayedCall {
     pub time: Timestamp,
     pub user: String,
     pub tool: Option<String>,
+    /// The start of their JSON.
+    pub arguments: String,
     /// How it ended.
     pub outcome: Outcome,
     pub reason: String,
@@ -96,12 +99,14 @@ impl Replay {
         };
         *count += 1;
         if listed.len() < MAX_LISTED {
-            let Recorded { id, time, user, tool, outcome, .. } = call;
+            let Recorded { id, time, user, tool, outcome, arguments, .. } = call;
+            let arguments = arguments.as_ref().map(Value::to_string).unwrap_or_default();
             listed.push(ReplayedCall {
                 activity_id: *id,
                 time: *time,
                 user: user.clone(),
                 tool: tool.clone(),
+                arguments: arguments.chars().take(ARGUMENT_CHARS).collect(),
                 outcome: *outcome,
                 reason,
             });

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Importer;
-use crate::catalog::{Definition, Discovery, Gist, Notes, Resource, ResourceSpec, names, tools};
+use crate::catalog::{Candidate, Discovery, Notes, Resource, ResourceSpec, names, tools};
 use crate::error::Result;
 use crate::sources::Upload;
 use crate::store::Db;
@@ -14,21 +14,9 @@ use crate::store::entries::{Author, Entry};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Preview {
-    tools: Vec<PreviewedTool>,
+    tools: Vec<Candidate>,
     #[serde(flatten)]
     notes: Notes,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct PreviewedTool {
-    name: String,
-    #[serde(flatten)]
-    gist: Gist,
-    /// The resource's `include`, `exclude` and `readOnly` let it be a tool.
-    selected: bool,
-    /// It is selected only where `include` gives its exact name.
-    opt_in: bool,
 }
 
 impl Importer {
@@ -45,12 +33,7 @@ impl Importer {
             let mut taken = tools::taken_names(db, &resource)?;
             let names =
                 names::assign(&resource.prefix(), &definitions.iter().collect::<Vec<_>>(), &mut taken);
-            let describe = |(definition, name): (&Definition, String)| PreviewedTool {
-                gist: definition.gist(),
-                selected: resource.selects(definition, &name, true),
-                opt_in: definition.opt_in,
-                name,
-            };
+            let describe = |(definition, name)| Candidate::new(&resource, definition, name);
             Ok(Preview { tools: definitions.iter().zip(names).map(describe).collect(), notes })
         };
         self.catalog.store().read(name_them).await

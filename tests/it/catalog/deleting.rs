@@ -57,8 +57,14 @@ async fn dependents_are_listed_for_resources_tools_flows_and_roles() {
 
     let step =
         json!({ "name": "read", "kind": "deterministic", "tools": [{ "tool": "expenses_getExpense" }] });
+    admin.post("/api/agents", json!({ "name": "clerk" })).await.ok();
+    let assistant = json!({ "name": "Helper", "agent": "clerk", "tools": [{ "tool": "*_get*" }] });
+    admin.post("/api/assistants", assistant).await.ok();
     admin.post("/api/workflows", json!({ "name": "Audit", "steps": [step] })).await.ok();
-    assert_eq!(each(&dependents("/api/tools", "expenses_getExpense").await, "/name"), ["reports", "Audit"]);
+    assert_eq!(
+        each(&dependents("/api/tools", "expenses_getExpense").await, "/name"),
+        ["reports", "Audit", "Helper"]
+    );
 
     let outsider = toolgate.api(&toolgate.token_with("boss", &["admin"], &["--api", "--tenant", "acme"]));
     let shared = format!("{}/dependents", admin.path_of("/api/resources", "expenses").await);

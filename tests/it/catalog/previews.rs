@@ -28,6 +28,7 @@ async fn a_preview_names_the_tools_as_the_import_then_does_and_saves_nothing() {
 
     let id = admin.post("/api/resources", resource).await.id();
     let report = admin.post(&format!("/api/resources/{id}/import-tools"), upload).await.ok();
+    assert_eq!(json!(admin.items(&format!("/api/resources/{id}/operations")).await), tools);
     tools.as_array_mut().unwrap().retain(|tool| tool["selected"] == true);
     assert_eq!(report["added"], json!(each(&tools, "/name")));
 }
