@@ -82,6 +82,20 @@ export interface Schemas {
   };
   "Auth": "none" | "exchange" | "client_credentials" | "user_oauth";
   "CallState": "running" | "waiting" | "done" | "failed" | "rejected";
+  "Candidate": {
+    /** What it is called as a tool. */ name: string;
+    /** What its resource calls it. */ sourceName: string;
+    /** The start of its description. */ summary: string;
+    /** For a GraphQL tool, GET for a query and POST for a mutation. */ method: string | null;
+    path: string | null;
+    readOnly: boolean;
+    /** The resource's `include`, `exclude` and `readOnly` let it be a tool. */ selected: boolean;
+    /** It is selected only where `include` gives its exact name. */ optIn: boolean;
+  };
+  "CandidateList": {
+    items: Schemas["Candidate"][];
+    /** Present if there are more. */ nextCursor?: string | null;
+  };
   "Category": "pii" | "phi" | "pci" | "gdpr" | "ccpa" | "coppa" | "secrets";
   "ChangedTools": {
     /** The names of those that did not already have the status. */ changed: string[];
@@ -334,19 +348,9 @@ export interface Schemas {
   };
   "PolicyMode": "enforce" | "record";
   "Preview": {
-    tools: Schemas["PreviewedTool"][];
+    tools: Schemas["Candidate"][];
     /** Operations that cannot be called. */ skipped: Schemas["Skipped"][];
     /** Parts of the description that were left out or loosened. */ warnings: string[];
-  };
-  "PreviewedTool": {
-    name: string;
-    /** What its resource calls it. */ sourceName: string;
-    /** The start of its description. */ summary: string;
-    /** For a GraphQL tool, GET for a query and POST for a mutation. */ method: string | null;
-    path: string | null;
-    readOnly: boolean;
-    /** The resource's `include`, `exclude` and `readOnly` let it be a tool. */ selected: boolean;
-    /** It is selected only where `include` gives its exact name. */ optIn: boolean;
   };
   "Problem": {
     /** Always `about:blank`: the status says what kind of problem it is. */ type: string;
@@ -396,6 +400,7 @@ export interface Schemas {
     time: string;
     user: string;
     tool: string | null;
+    /** The start of their JSON. */ arguments: string;
     /** How it ended. */ outcome: Schemas["Outcome"];
     reason: string;
   };
@@ -2091,6 +2096,10 @@ export interface Operations {
     input: { query?: { tenant?: string | null; cursor?: string | null; limit?: number | null; }; };
     reply: Schemas["ResourceHealthList"];
   };
+  listResourceOperations: {
+    input: { id: string; query?: { cursor?: string | null; limit?: number | null; }; };
+    reply: Schemas["CandidateList"];
+  };
   listResources: {
     input: { query?: { tenant?: string | null; cursor?: string | null; limit?: number | null; }; };
     reply: Schemas["StoredResourceList"];
@@ -2515,6 +2524,7 @@ export const routes: Record<keyof Operations, { method: string; path: string; ne
   listPolicies: {"method":"GET","path":"/api/policies","needs":"toolgate:view-catalog","tenantIn":"query"},
   listResourceDependents: {"method":"GET","path":"/api/resources/{id}/dependents","needs":"toolgate:view-catalog"},
   listResourceHealth: {"method":"GET","path":"/api/resource-health","needs":"toolgate:view-catalog","tenantIn":"query"},
+  listResourceOperations: {"method":"GET","path":"/api/resources/{id}/operations","needs":"toolgate:view-catalog"},
   listResources: {"method":"GET","path":"/api/resources","needs":"toolgate:view-catalog","tenantIn":"query"},
   listRoleDependents: {"method":"GET","path":"/api/roles/{id}/dependents","needs":"toolgate:view-users"},
   listRoles: {"method":"GET","path":"/api/roles","needs":"toolgate:view-users","tenantIn":"query"},

@@ -235,6 +235,8 @@ export function SearchBox({ label, value, onChange }: SearchProps): JSX.Element 
         placeholder={label}
         value={value}
         onInput={(event) => onChange(event.currentTarget.value)}
+        // Inside a form, Enter would submit it.
+        onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
       />
       <kbd>/</kbd>
     </label>

@@ -94,14 +94,19 @@ export function Form({ form, onSubmit, class: className = "stack", children }: F
     if (unreadable) reveal(unreadable);
     else form.submit(onSubmit);
   };
+  const press = (event: KeyboardEvent): void => {
+    if (event.key !== "Enter" || !(event.metaKey || event.ctrlKey)) return;
+    // A dialog's form may be inside a panel's.
+    event.stopPropagation();
+    event.preventDefault();
+    element.current?.requestSubmit();
+  };
   return (
     <form
       ref={element}
       class={className}
       onSubmit={submit}
-      onKeyDown={(event) =>
-        event.key === "Enter" && (event.metaKey || event.ctrlKey) && element.current?.requestSubmit()
-      }
+      onKeyDown={press}
     >
       {children}
     </form>

@@ -50,7 +50,7 @@ export function PairsField({ value, onChange, noun, example, secret, ...field }:
                 autocomplete={secret ? "new-password" : "off"}
                 aria-label={`Value of ${noun} ${at + 1}`}
                 placeholder={example?.[1]}
- required={secret && name !== ""}
+                required={secret && name !== ""}
                 disabled={disabled}
                 value={text}
                 onInput={(event) => change(pairs.with(at, [name, event.currentTarget.value]))}
