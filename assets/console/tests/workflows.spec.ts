@@ -31,7 +31,7 @@ test("a workflow is built, published, exposed, scheduled and run", async ({ page
   await page.getByLabel("Input name").fill("team");
   await look(page, "workflow new");
 
-  await addStep(page, "totals", "Tools");
+  await addStep(page, "totals", "Deterministic");
   await button(page, "Add tool").click();
   await look(page, "workflow tool picker");
   await page.getByRole("dialog").getByRole("button", { name: "expenses_summarizeSpending" }).click();

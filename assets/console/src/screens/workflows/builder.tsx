@@ -100,7 +100,11 @@ function NameDialog({ steps, current, onDone, onClose }: NameProps): JSX.Element
         hint="Later steps read its output by this name."
         {...form.bind("name")}
       />
-      {!current && <ChoiceField<Kind> label="Kind" options={kinds} {...form.bind("kind")} />}
+      {!current && (
+        <div class="workflows-kinds">
+          <ChoiceField<Kind> label="Kind" options={kinds} {...form.bind("kind")} />
+        </div>
+      )}
     </Dialog>
   );
 }

@@ -6,7 +6,7 @@ import { Badge, type Tone } from "@/ui";
 export type Kind = Schemas["StepKind"];
 
 export const KINDS: Record<Kind, { label: string; description: string; icon: LucideIcon; tone: Tone }> = {
-  deterministic: { label: "Tools", description: "Calls tools in order.", icon: Wrench, tone: "info" },
+  deterministic: { label: "Deterministic", description: "Calls tools in order.", icon: Wrench, tone: "info" },
   script: { label: "Script", description: "Reshapes data in JavaScript.", icon: Braces, tone: "warning" },
   model: { label: "Model", description: "Lets a model think and call tools.", icon: Sparkles, tone: "accent" },
 };
