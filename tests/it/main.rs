@@ -29,6 +29,7 @@ mod people;
 mod pinning;
 mod platform;
 mod resources;
+mod runs;
 mod sdk_clients;
 mod storage;
 mod support;

@@ -109,3 +109,25 @@ async fn an_outside_token_passes_if_its_sign_in_is_recent_and_strong_enough() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_run_that_needs_a_step_up_waits_for_it_and_then_goes_on() {
+    let workflow = "[[agents]]
+        name = 'clerk'
+        [[workflows]]
+        name = 'tidy'
+        default_agent = 'clerk'
+        steps = [{ name = 'delete', tools = [{ tool = 'expenses_deleteExpense', args = { id = 1 } }] }]";
+    let (toolgate, upstream) = expenses::start(&format!("{POLICY}{workflow}")).await;
+    let (ada, code) = with_authenticator(&toolgate, "ada").await;
+    let api = toolgate.api(&toolgate.token_with("ada", &["operator"], &["--api"]));
+    let run = crate::runs::Run::start(&api, "tidy", json!({})).await;
+    let waiting = run.reaches("WaitingForConfirmation").await;
+    assert!(upstream.received().is_empty());
+
+    complete(&ada, "ada", &code, text(&waiting["waits"][0]["url"]).strip_prefix(&toolgate.url).unwrap())
+        .await;
+
+    run.reaches("Completed").await;
+    assert_eq!(upstream.received().len(), 1);
+}
