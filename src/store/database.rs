@@ -33,10 +33,11 @@ pub const ACTIVITIES: Schema = Schema {
     upgrades: &[],
 };
 
-/// [`super::Ledger`] syncs what must survive power loss.
+/// [`super::Ledger`] syncs what must survive power loss. A checkpoint makes the writer wait for the disk, so they are rare.
 pub const RUNS: Schema = Schema {
     file: "runs.db",
-    pragmas: "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY",
+    pragmas: "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY;
+              PRAGMA wal_autocheckpoint = 8192",
     upgrades: &[],
 };
 

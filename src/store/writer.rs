@@ -1,4 +1,4 @@
-//! The one thread that writes to the main database. Changes that wait together share a commit.
+//! The one thread that writes to a database. Changes that wait together share a commit.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -13,19 +13,38 @@ use crate::error::{Error, Result};
 const MAX_WAITING: usize = 1024;
 
 #[derive(Clone)]
-pub(super) struct Writer(mpsc::Sender<Box<dyn Job>>);
+pub(super) struct Writer {
+    jobs: mpsc::Sender<Box<dyn Job>>,
+    /// Wakes the thread, which a job alone does not.
+    bell: mpsc::Sender<()>,
+}
+
+/// Rings when it is dropped, unless the thread has taken every job by then.
+struct Ring<'a>(&'a Writer);
+
+impl Drop for Ring<'_> {
+    fn drop(&mut self) {
+        if self.0.jobs.capacity() < MAX_WAITING {
+            self.0.bell.try_send(()).ok();
+        }
+    }
+}
 
 impl Writer {
     pub fn start(mut connection: Connection, sealer: Arc<Sealer>) -> Result<Self> {
-        let (sender, mut receiver) = mpsc::channel::<Box<dyn Job>>(MAX_WAITING);
+        let ((jobs, mut waiting), (bell, mut rung)) = (mpsc::channel(MAX_WAITING), mpsc::channel(1));
         std::thread::Builder::new().name("store-writer".into()).spawn(move || {
             let mut batch = Vec::new();
-            while receiver.blocking_recv_many(&mut batch, MAX_WAITING) > 0 {
+            while rung.blocking_recv().is_some() {
+                batch.extend(std::iter::from_fn(|| waiting.try_recv().ok()).take(MAX_WAITING));
+                if batch.is_empty() {
+                    continue;
+                }
                 let committed = commit(&mut connection, &sealer, &mut batch);
                 batch.drain(..).for_each(|job| job.finish(committed.as_ref().err()));
             }
         })?;
-        Ok(Self(sender))
+        Ok(Self { jobs, bell })
     }
 
     /// `on_commit` runs on the writer's thread, so it runs even if the caller has stopped waiting.
@@ -36,7 +55,11 @@ impl Writer {
     ) -> Result<T> {
         let (reply, outcome) = oneshot::channel();
         let job = Change { change: Some(change), result: None, on_commit, reply };
-        self.0.send(Box::new(job)).await.map_err(|_| anyhow!("the database writer has stopped"))?;
+        self.jobs.send(Box::new(job)).await.map_err(|_| anyhow!("the database writer has stopped"))?;
+        // A commit costs several times what a row does, so the tasks that are ready get to join this one.
+        let ring = Ring(self);
+        tokio::task::yield_now().await;
+        drop(ring);
         outcome.await.map_err(|_| anyhow!("a database change was abandoned"))?
     }
 }

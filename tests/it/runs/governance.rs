@@ -84,7 +84,7 @@ async fn a_rejection_fails_the_run_and_only_a_call_that_was_not_taken_keeps_its_
 #[tokio::test]
 async fn a_rate_limit_delays_a_run_and_uses_none_of_its_retries() {
     let limit =
-        "[[policies]]\nname = 'Slowly'\ntools = ['*']\naction = 'rate_limit'\nlimit = 1\nwindow_seconds = 2";
+        "[[policies]]\nname = 'Slowly'\ntools = ['*']\naction = 'rate_limit'\nlimit = 1\nperiod_seconds = 2";
     let office = Office::open(&(payment("") + limit)).await;
 
     let run = office.start("pay", json!({})).await;
