@@ -67,7 +67,7 @@ impl Server {
         let upkeep = Upkeep::prepare(&app, &settings).await?;
         apply(&app, config).await?;
         app.gateway.resume_approvals().await?;
-        app.runs.recover().await?;
+        app.runs.take_over(settings.workers.map(Into::into)).await?;
         Ok(Self { app, api, dir, settings, listener, signals, upkeep, _lock })
     }
 
@@ -108,7 +108,7 @@ impl Server {
             std::future::pending().await
         };
         // These finish what they have started.
-        let runs = app.runs.serve(settings.workers.map(Into::into), imported.wait());
+        let runs = app.runs.serve(imported.wait());
         let serve = join3(http.inspect(|_| app.stopping.cancel()), app.gateway.run_approved_calls(), runs);
         let served = tokio::select! {
             (served, ..) = serve => served.map_err(anyhow::Error::from),

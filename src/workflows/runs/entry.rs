@@ -125,11 +125,6 @@ impl Entry {
         matches!(self.state, EntryState::Done | EntryState::Skipped)
     }
 
-    /// Of the entries that agree in this, a timeline shows the last.
-    pub(super) fn identity(&self) -> (String, u32, u32) {
-        (self.key.clone(), self.round, self.attempt)
-    }
-
     pub(super) fn is_of_attempt(&self, other: &Self) -> bool {
         (self.round, self.attempt) == (other.round, other.attempt)
     }

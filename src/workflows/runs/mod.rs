@@ -32,7 +32,6 @@ mod watch;
 
 use std::sync::{Arc, OnceLock};
 
-use actix_rt::ArbiterHandle;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
@@ -78,8 +77,8 @@ struct Engine {
     watchers: Watchers,
     /// Tells the clock that a run has a new time to go on at.
     alarm_set: Notify,
-    /// Set by [`Runs::serve`].
-    threads: OnceLock<Vec<ArbiterHandle>>,
+    /// Set by [`Runs::take_over`].
+    threads: OnceLock<Vec<serve::Thread>>,
     stopping: CancellationToken,
 }
 

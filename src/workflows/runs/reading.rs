@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use rusqlite::ToSql;
 
 use super::entry::Origin;
-use super::{Entry, Run, Runs, State, rows};
+use super::{Entry, EntryKind, EntryState, Run, Runs, State, rows};
 use crate::error::Result;
+use crate::store::Db;
 use crate::workflows::definition::Data;
 
 #[derive(Clone, Default)]
@@ -77,20 +78,39 @@ impl Runs {
     /// Every attempt at each step, call and effect, in the order in which they started.
     pub async fn timeline(&self, id: &str) -> Result<Vec<Entry>> {
         let (run_id, live) = (id.to_owned(), self.0.queue.live(id));
-        let written = self.0.ledger.read(move |db| rows::entries(db, &run_id)).await?;
+        let read = move |db: &Db<'_>| Ok((rows::get(db, &run_id)?.run.state, rows::entries(db, &run_id)?));
+        let (state, mut entries) = self.0.ledger.read(read).await?;
         let shown: Vec<_> =
             live.map(|live| live.shown.lock().values().cloned().collect()).unwrap_or_default();
-        let all = written.into_iter().chain(shown.iter().map(|entry| Entry::clone(entry)));
-        let latest: HashMap<_, _> = all.map(|entry| (entry.identity(), entry)).collect();
-        let mut timeline: Vec<Entry> = latest.into_values().collect();
-        timeline.sort_by(|a, b| (a.started_at, &a.key).cmp(&(b.started_at, &b.key)));
-        let done = timeline.iter().filter(|entry| entry.has_output());
-        let results: HashMap<_, _> = done.map(|entry| (entry.key.clone(), entry.output.clone())).collect();
-        for entry in &mut timeline {
-            if let Some(result) = entry.output_of.as_ref().and_then(|call| results.get(call)) {
-                entry.output.clone_from(result);
-            }
-        }
-        Ok(timeline)
+        entries.extend(shown.iter().map(|entry| Entry::clone(entry)));
+        Ok(arrange(entries, state))
     }
+}
+
+/// `entries` are in the order in which they were made.
+fn arrange(entries: Vec<Entry>, state: State) -> Vec<Entry> {
+    let (mut latest, mut attempts, mut starts) = (HashMap::new(), HashMap::new(), HashMap::new());
+    for entry in entries {
+        let attempt = (entry.round, entry.attempt);
+        // A step is written only when it stops, so after a crash its calls know better when it started.
+        let start = starts.entry((entry.step.clone(), entry.item, attempt)).or_insert(entry.started_at);
+        *start = entry.started_at.min(*start);
+        latest.insert(entry.key.clone(), (attempt, entry.output.clone()));
+        attempts.insert((entry.key.clone(), attempt), entry);
+    }
+    let mut timeline: Vec<Entry> = attempts.into_values().collect();
+    for entry in &mut timeline {
+        let attempt = (entry.round, entry.attempt);
+        if entry.kind == EntryKind::Step {
+            entry.started_at = starts[&(entry.step.clone(), entry.item, attempt)];
+        }
+        if let Some((_, result)) = entry.output_of.as_ref().and_then(|call| latest.get(call)) {
+            entry.output.clone_from(result);
+        }
+        if entry.state == EntryState::Waiting && (state.has_ended() || latest[&entry.key].0 != attempt) {
+            entry.state = EntryState::Stopped;
+        }
+    }
+    timeline.sort_by(|a, b| (a.started_at, &a.key).cmp(&(b.started_at, &b.key)));
+    timeline
 }

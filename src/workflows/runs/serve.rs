@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use actix_rt::Arbiter;
 use tokio::sync::broadcast::error::RecvError;
+use tokio::sync::mpsc;
 
 use super::execution::{self, Loaded};
 use super::queue::Seat;
@@ -19,9 +19,30 @@ pub(super) const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(2);
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_BATCH: u32 = 500;
 
+/// A thread that executes runs. It is its own actix system, or it would be stopped with the HTTP server.
+pub(super) struct Thread(mpsc::Sender<Box<(Seat, Option<Loaded>)>>);
+
+impl Thread {
+    fn start(seats: usize) -> std::io::Result<Self> {
+        let (sender, mut handed) = mpsc::channel::<Box<(Seat, Option<Loaded>)>>(seats);
+        let take_runs = async move {
+            while let Some(run) = handed.recv().await {
+                tokio::task::spawn_local(execution::execute(run.0, run.1));
+            }
+        };
+        let work = move || actix_web::rt::System::new().block_on(take_runs);
+        std::thread::Builder::new().name("runs".into()).spawn(work).map(|_| Self(sender))
+    }
+}
+
 impl Runs {
-    /// Queues what an earlier server left unfinished. Call it before serving, with the server's lock held.
-    pub async fn recover(&self) -> Result<()> {
+    /// Starts the threads, and queues what an earlier server left unfinished. Call it before serving, with the
+    /// server's lock held.
+    pub async fn take_over(&self, threads: Option<NonZeroUsize>) -> Result<()> {
+        let count = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+        let seats = self.0.queue.settings.max_running.get() as usize;
+        let threads = (0..count).map(|_| Thread::start(seats)).collect::<Result<_, _>>()?;
+        self.0.threads.get_or_init(|| threads);
         let runs = self.clone();
         let recover = move |db: &Db<'_>| {
             let queue = &runs.0.queue;
@@ -37,13 +58,11 @@ impl Runs {
         self.0.ledger.read(recover).await
     }
 
-    /// Executes runs on threads of their own, from when `ready` is. Returns once the server is stopping, and the
+    /// Executes runs from when `ready` is. Returns once the server is stopping, and the
     /// calls that were in flight have ended.
-    pub async fn serve(&self, threads: Option<NonZeroUsize>, ready: impl Future) {
+    pub async fn serve(&self, ready: impl Future) {
         let serve = async {
             ready.await;
-            let count = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
-            self.0.threads.get_or_init(|| (0..count).map(|_| Arbiter::new().handle()).collect());
             self.0.queue.set_open(true);
             self.fill_seats();
             let approvals = &self.0.services.gateway.approvals;
@@ -69,9 +88,8 @@ impl Runs {
     /// A run that is not `loaded` is read from the database.
     pub(super) fn launch(&self, seat: Seat, loaded: Option<Loaded>) {
         let threads = self.0.threads.get().expect("no seat is given before there are threads");
-        threads[seat.turn as usize % threads.len()].spawn_fn(move || {
-            tokio::task::spawn_local(execution::execute(seat, loaded));
-        });
+        // Each thread has room for all the seats that there are.
+        threads[seat.turn as usize % threads.len()].0.try_send(Box::new((seat, loaded))).ok();
     }
 
     /// Tries a change until it is committed, since a run must not go on without it, nor lose it.

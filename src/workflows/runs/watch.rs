@@ -26,13 +26,13 @@ pub enum Event {
     Missed,
 }
 
-/// By run, for the runs that someone watches.
+/// By run, for the runs that someone watches, with how many do.
 #[derive(Default)]
-pub(super) struct Watchers(Mutex<HashMap<String, Sender<Event>>>);
+pub(super) struct Watchers(Mutex<HashMap<String, (Sender<Event>, usize)>>);
 
 impl Watchers {
     pub fn publish(&self, id: &str, event: impl FnOnce() -> Event) {
-        if let Some(sender) = self.0.lock().get(id) {
+        if let Some((sender, _)) = self.0.lock().get(id) {
             sender.send(event()).ok();
         }
     }
@@ -47,8 +47,9 @@ pub(super) struct Subscription {
 impl Subscription {
     pub fn new(runs: &Runs, id: &str) -> Self {
         let mut all = runs.0.watchers.0.lock();
-        let events = all.entry(id.to_owned()).or_insert_with(|| Sender::new(MAX_UNREAD)).subscribe();
-        Self { runs: runs.clone(), id: id.to_owned(), events }
+        let (sender, count) = all.entry(id.to_owned()).or_insert_with(|| (Sender::new(MAX_UNREAD), 0));
+        *count += 1;
+        Self { runs: runs.clone(), id: id.to_owned(), events: sender.subscribe() }
     }
 
     /// `run` was read after the subscription was made.
@@ -60,9 +61,9 @@ impl Subscription {
 impl Drop for Subscription {
     fn drop(&mut self) {
         let mut all = self.runs.0.watchers.0.lock();
-        // Under the lock, so that of two who leave together one is the last.
-        drop(std::mem::replace(&mut self.events, Sender::new(1).subscribe()));
-        if all.get(&self.id).is_some_and(|sender| sender.receiver_count() == 0) {
+        let Some((_, count)) = all.get_mut(&self.id) else { return };
+        *count -= 1;
+        if *count == 0 {
             all.remove(&self.id);
         }
     }

@@ -134,7 +134,8 @@ async fn a_steps_timeout_is_for_each_attempt_and_the_runs_ends_it() {
 
 #[tokio::test]
 async fn a_result_of_ten_megabytes_is_kept_once_and_read_by_later_steps() {
-    let steps = [("fetch", &*calls(&["read large"])), ("use", &calls(&["pay {{ size(steps.fetch.text) }}"]))];
+    let steps =
+        [("fetch", &*calls(&["read large"])), ("use", &calls(&["pay {{ size(steps.fetch.text) }} long"]))];
     let office = Office::open(&workflow("large", "", &steps)).await;
     office.answer(
         "large",
@@ -143,7 +144,7 @@ async fn a_result_of_ten_megabytes_is_kept_once_and_read_by_later_steps() {
 
     let run = office.start("large", json!({})).await;
 
-    assert_eq!(run.output().await, json!({ "tag": "10000000" }));
+    assert_eq!(run.output().await, json!({ "tag": "10000000 long" }));
     let stored =
         ["data/runs.db", "data/runs.db-wal"].map(|file| std::fs::read(office.toolgate.path(file)).unwrap());
     assert!(stored[0].len() < 11_000_000);

@@ -43,7 +43,7 @@ pub struct Background {
 }
 
 impl Background {
-    /// Runs a task on the main thread, which outlives the workers.
+    /// Runs a task on the main thread or a thread of runs, which outlive the workers.
     pub fn spawn<F: Future<Output = ()> + 'static>(&self, task: impl FnOnce() -> F + Send + 'static) {
         let running = self.tasks.token();
         actix_web::rt::System::current().arbiter().spawn_fn(move || {
