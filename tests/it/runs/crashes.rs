@@ -4,16 +4,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use reqwest::Method;
 use tokio::sync::watch;
 
 use super::*;
+use crate::support::PATIENCE;
 
 const SEED: u64 = 6;
 const KILLS: usize = 200;
-const STARTS_PER_LIFE: usize = 2;
+/// Each has one run going at a time.
+const CLERKS: usize = 3;
 /// A life ends soon after the bank has had this many calls in it, at the most.
-const MAX_CALLS_PER_LIFE: usize = 14;
+const MAX_CALLS_PER_LIFE: usize = 12;
 
 /// A workflow whose every call has the tag `<input.run>.<its name>`.
 struct Shape {
@@ -29,8 +30,11 @@ fn shapes() -> Vec<Shape> {
             made.iter().map(|call| call.replacen(' ', " {{ input.run }}.", 1)).collect();
         format!("{keys}\n{}", calls(&tagged.iter().map(String::as_str).collect::<Vec<_>>()))
     };
-    let shape =
-        |name, steps: &[(&str, &str)], calls| Shape { name, config: workflow(name, "", steps), calls };
+    let shape = |name, steps: &[(&str, &str)], calls| Shape {
+        name,
+        config: workflow(name, "retries = 3\nbackoff_ms = 1", steps),
+        calls,
+    };
     vec![
         shape(
             "line",
@@ -61,42 +65,44 @@ fn shapes() -> Vec<Shape> {
     ]
 }
 
-/// A start that is repeated, under its key, until it is acknowledged.
 struct Order<'a> {
+    name: String,
     shape: &'a Shape,
+    /// Once its start has been acknowledged.
     id: Option<String>,
 }
 
-/// None if the server was killed before it answered.
-async fn attempt(api: &Api, method: Method, path: &str, body: Option<Value>) -> Option<Value> {
-    let request = body.iter().fold(api.request(method, path), |request, body| request.json(body));
-    let response = request.send().await.ok()?;
-    let (status, body) = (response.status(), response.json::<Value>().await.ok()?);
-    assert!(status.is_success(), "{path}: {body}");
-    Some(body)
-}
-
-async fn start_unacknowledged(api: &Api, orders: &mut [Order<'_>]) {
-    let starts =
-        orders.iter_mut().enumerate().filter(|(_, order)| order.id.is_none()).map(async |(at, order)| {
-            let (workflow, run) = (order.shape.name, at.to_string());
-            let body = json!({ "workflow": workflow, "inputs": { "run": run }, "clientRequestId": run });
-            let started = attempt(api, Method::POST, "/api/runs", Some(body)).await;
-            order.id = started.map(|run| run["id"].as_str().unwrap().to_owned());
-        });
-    join_all(starts).await;
-}
-
-/// The operator never has a call sent again, so any repeat is Toolgate's own.
-async fn skip_unknown_calls(api: &Api) -> Option<()> {
-    let waiting = attempt(api, Method::GET, "/api/runs?state=WaitingForOperator", None).await?;
-    for run in waiting["items"].as_array().unwrap() {
-        let path = format!("/api/runs/{}/resolve", run["id"].as_str().unwrap());
-        for wait in run["waits"].as_array().unwrap() {
-            attempt(api, Method::POST, &path, Some(json!({ "action": "skip", "key": wait["id"] }))).await?;
+impl Order<'_> {
+    /// It can be dropped at any point, and called again. It never has a call sent again, so any repeat is Toolgate's own.
+    async fn see_through(&mut self, api: &Api) {
+        if self.id.is_none() {
+            let (workflow, name) = (self.shape.name, &self.name);
+            let start = json!({ "workflow": workflow, "inputs": { "run": name }, "clientRequestId": name });
+            self.id = Some(api.post("/api/runs", start).await.id());
         }
+        let run = Run { api, id: self.id.clone().unwrap() };
+        eventually("the run completes", async || {
+            let standing = run.get().await;
+            assert_ne!(standing["state"], "Failed", "{standing}");
+            for wait in
+                standing["waits"].as_array().unwrap().iter().filter(|wait| wait["reason"] == "operator")
+            {
+                run.act("resolve", json!({ "action": "skip", "key": wait["id"] })).await.ok();
+            }
+            (standing["state"] == "Completed").then_some(())
+        })
+        .await;
     }
-    Some(())
+}
+
+async fn keep_ordering<'a>(api: &Api, clerk: usize, orders: &mut Vec<Order<'a>>, shapes: &'a [Shape]) {
+    loop {
+        if let Some(latest) = orders.last_mut() {
+            latest.see_through(api).await;
+        }
+        let shape = &shapes[(clerk + orders.len()) % shapes.len()];
+        orders.push(Order { name: format!("{clerk}-{}", orders.len()), shape, id: None });
+    }
 }
 
 #[tokio::test]
@@ -110,42 +116,41 @@ async fn no_crash_loses_a_run_or_repeats_a_finished_call_or_a_payment() {
         echo(request).after(Duration::from_millis(delays.lock().u64(..4)))
     });
 
-    let mut orders = Vec::new();
+    let mut desks: [Vec<Order>; CLERKS] = Default::default();
     for _ in 0..KILLS {
-        orders.extend(
-            [(); STARTS_PER_LIFE].map(|()| Order { shape: random.choice(&shapes).unwrap(), id: None }),
-        );
         let api = office.toolgate.api(&office.ann.token);
         let last_call = *arrived.borrow() + random.usize(..=MAX_CALLS_PER_LIFE);
-        let kill = async {
-            let count = arrived.wait_for(|count| *count >= last_call);
-            tokio::time::timeout(Duration::from_millis(250), count).await.ok();
+        let work =
+            desks.iter_mut().enumerate().map(|(clerk, orders)| keep_ordering(&api, clerk, orders, &shapes));
+        let life = async {
+            tokio::time::timeout(PATIENCE, arrived.wait_for(|count| *count >= last_call))
+                .await
+                .unwrap()
+                .unwrap();
             tokio::time::sleep(Duration::from_millis(random.u64(..8))).await;
-            office.toolgate.kill();
         };
-        tokio::join!(start_unacknowledged(&api, &mut orders), skip_unknown_calls(&api), kill);
-        office.toolgate.restart().await;
+        tokio::select! {
+            _ = join_all(work) => unreachable!(),
+            () = life => {}
+        }
+        office.toolgate.restart_elsewhere().await;
     }
 
     let api = office.toolgate.api(&office.ann.token);
-    start_unacknowledged(&api, &mut orders).await;
-    eventually("every run has completed", async || {
-        skip_unknown_calls(&api).await;
-        let runs = api.items("/api/runs?limit=1000").await;
-        assert_eq!(runs.len(), orders.len(), "a run was lost, or started twice");
-        assert!(runs.iter().all(|run| run["state"] != "Failed"), "{runs:?}");
-        runs.iter().all(|run| run["state"] == "Completed").then_some(())
-    })
-    .await;
-
-    let (received, mut unknown, mut reread) = (office.bank.received(), 0, 0);
+    join_all(desks.iter_mut().flat_map(|orders| orders.last_mut()).map(|order| order.see_through(&api)))
+        .await;
+    let (received, orders) = (office.bank.received(), Vec::from_iter(desks.iter().flatten()));
     let mut arrivals: HashMap<String, Vec<usize>> = HashMap::new();
     received.iter().enumerate().for_each(|(at, call)| arrivals.entry(tag_of(call)).or_default().push(at));
-    for (number, order) in orders.iter().enumerate() {
-        let timeline = Run { api: &api, id: order.id.clone().unwrap() }.timeline().await;
-        let times = |name: &str| arrivals.get(&format!("{number}.{name}")).map_or(&[][..], Vec::as_slice);
+    let (mut unknown, mut reread) = (0, 0);
+    for order in &orders {
+        let run = Run { api: &api, id: order.id.clone().unwrap() };
+        assert_eq!(run.get().await["state"], "Completed");
+        let timeline = run.timeline().await;
+        let times =
+            |name: &str| arrivals.get(&format!("{}.{name}", order.name)).map_or(&[][..], Vec::as_slice);
         for (name, earlier) in order.shape.calls {
-            let tag = format!("{number}.{name}");
+            let tag = format!("{}.{name}", order.name);
             let call =
                 timeline.iter().rfind(|entry| entry["input"]["tag"] == tag).expect("every call is made");
             let (sends, is_skipped) = (times(name).len(), call["state"] == "skipped");

@@ -193,6 +193,12 @@ impl Toolgate {
         self.process = self.setup.serve(self.url.split_once("://").unwrap().1).await.0;
     }
 
+    /// The same on a new port, for a test that restarts so often that another might take its port meanwhile.
+    pub async fn restart_elsewhere(&mut self) {
+        self.kill();
+        (self.process, self.url) = self.setup.serve("127.0.0.1:0").await;
+    }
+
     pub fn signal(&self, name: &str) {
         assert!(
             Command::new("kill")
