@@ -17,7 +17,6 @@ use crate::workflows::definition::{Data, Expression, Outputs, Step};
 /// What all the items and attempts of a step share.
 pub(super) struct Stage<'a> {
     pub execution: &'a Execution<'a>,
-    pub position: usize,
     pub step: &'a Step,
     /// Of the steps that it reads.
     pub outputs: Outputs,
@@ -42,7 +41,7 @@ impl Execution<'_> {
         }
         let tools = step.tools.iter().map(|tool| tool.tool.as_str()).collect();
         let tokens = StepTokens::default();
-        Stage { execution: self, position, step, outputs, labels, tools, tokens }.run().await
+        Stage { execution: self, step, outputs, labels, tools, tokens }.run().await
     }
 
     fn output_of(&self, key: &str) -> Data {

@@ -66,11 +66,6 @@ impl<'a> Task<'a> {
         self.stage.step
     }
 
-    /// Among its version's steps.
-    pub fn position(&self) -> usize {
-        self.stage.position
-    }
-
     /// The step's name, with the index of its item: `pay[2]`.
     pub fn key(&self) -> &str {
         &self.key

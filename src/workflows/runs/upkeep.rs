@@ -26,12 +26,16 @@ impl Runs {
             } else {
                 ended_before
             };
-            let old = "id < ? AND ended_at < ? AND conversation_id IS NULL AND NOT EXISTS (
-                           SELECT 1 FROM runs AS parent WHERE parent.id = runs.parent_id AND parent.state != 'Completed'
-                       ) ORDER BY id LIMIT ?";
-            rows::select(db, old, (rows::id_at(before), before, MAX_BATCH))
+            let mut old = db.prepare_cached(
+                "SELECT id FROM runs WHERE id < ? AND ended_at < ? AND conversation_id IS NULL AND NOT EXISTS (
+                     SELECT 1 FROM runs AS parent WHERE parent.id = runs.parent_id AND parent.state != 'Completed'
+                 ) ORDER BY id LIMIT ?",
+            )?;
+            Ok(old
+                .query_map((rows::id_at(before), before, MAX_BATCH), |row| row.get(0))?
+                .collect::<Result<_, _>>()?)
         };
-        let ids: Vec<String> = self.0.ledger.read(choose).await?.into_iter().map(|row| row.run.id).collect();
+        let ids: Vec<String> = self.0.ledger.read(choose).await?;
         if ids.is_empty() {
             return Ok(0);
         }
@@ -42,7 +46,10 @@ impl Runs {
         let delete = move |db: &Db<'_>| {
             for id in &ids {
                 // It may have been retried meanwhile.
-                if rows::find(db, id)?.is_some_and(|row| row.run.state.has_ended()) {
+                if db
+                    .prepare_cached("SELECT 1 FROM runs WHERE id = ? AND ended_at IS NOT NULL")?
+                    .exists([id])?
+                {
                     rows::delete(db, id)?;
                 }
             }

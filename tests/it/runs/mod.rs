@@ -5,6 +5,7 @@ mod governance;
 mod queue;
 mod repeats;
 mod steps;
+mod storage;
 mod tokens;
 
 use std::time::Duration;

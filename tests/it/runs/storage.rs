@@ -1,0 +1,54 @@
+//! How long runs are kept, and what a backup does to them.
+
+use rusqlite::Connection;
+
+use super::*;
+
+#[tokio::test]
+async fn old_runs_go_with_their_journals_unless_they_wait_or_something_still_needs_them() {
+    let mut office = Office::open(&workflow("read", "", &[("read", &calls(&["read recent"]))])).await;
+    let recent = office.start("read", json!({})).await;
+    recent.output().await;
+    let recent = recent.id;
+    let stored = Connection::open(office.toolgate.path("data/runs.db")).unwrap();
+    // Ids sort by time, so these are from 1970.
+    let old = "WITH old (id, state, ended_at, parent_id, conversation_id) AS (VALUES
+                   ('00 done', 'Completed', 1, NULL, NULL),
+                   ('00 failed', 'Failed', 1, NULL, NULL),
+                   ('00 waiting', 'WaitingForOperator', NULL, NULL, NULL),
+                   ('00 waiting child', 'Completed', 1, '00 waiting', NULL),
+                   ('00 with chat', 'Completed', 1, NULL, 'chat'))
+               INSERT INTO runs (id, state, ended_at, parent_id, conversation_id, tenant, workflow_id, user_id, revision, sealed)
+               SELECT *, 'default', '', '', 1, x'' FROM old;
+               INSERT INTO journal (run_id, key, sealed) SELECT id, '', x'' FROM runs WHERE id LIKE '00 %'";
+    stored.execute_batch(old).unwrap();
+
+    office.toolgate.restart().await;
+
+    let kept =
+        "SELECT group_concat(run_id) FROM (SELECT run_id FROM journal UNION SELECT id FROM runs ORDER BY 1)";
+    let pruned = async || {
+        stored.query_row(kept, [], |row| row.get::<_, String>(0)).ok().filter(|ids| !ids.contains("done"))
+    };
+    let kept = eventually("old runs are pruned", pruned).await;
+    assert_eq!(kept, format!("00 waiting,00 waiting child,00 with chat,{recent}"));
+}
+
+#[tokio::test]
+async fn a_run_that_is_restored_from_a_backup_does_not_repeat_what_it_did_after_that() {
+    let steps = [("before", &*calls(&["read before"])), ("pay", &calls(&["pay rent"]))];
+    let mut office = Office::open(&workflow("pay", "", &steps)).await;
+    office.answer("before", Reply::empty(200).after(NEVER));
+    let id = office.start("pay", json!({})).await.id;
+    office.toolgate.output(&["backup", "backup.tar.gz"]);
+    office.bank.answer(echo);
+    office.toolgate.restart().await;
+    Run { api: &office.ann, id: id.clone() }.output().await;
+
+    office.toolgate.kill();
+    office.toolgate.output(&["restore", "backup.tar.gz"]);
+    office.toolgate.restart().await;
+
+    assert!(Run { api: &office.ann, id }.failure().await.contains("restored from a backup"));
+    assert_eq!(office.tags().iter().filter(|tag| *tag == "rent").count(), 1);
+}
