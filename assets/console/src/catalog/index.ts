@@ -5,6 +5,7 @@ export * from "./access-reason";
 export * from "./dependents";
 export * from "./growing-list";
 export * from "./method";
+export * from "./name-fields";
 export * from "./people";
 export * from "./selector";
 export * from "./unmatched";

@@ -102,12 +102,7 @@ export function Form({ form, onSubmit, class: className = "stack", children }: F
     element.current?.requestSubmit();
   };
   return (
-    <form
-      ref={element}
-      class={className}
-      onSubmit={submit}
-      onKeyDown={press}
-    >
+    <form ref={element} class={className} onSubmit={submit} onKeyDown={press}>
       {children}
     </form>
   );

@@ -20,7 +20,10 @@ export async function startModel(say: (asked: Asked) => Say): Promise<string> {
       typeof said === "string"
         ? { content: said }
         : { tool_calls: [{ index: 0, function: { name: said.tool, arguments: JSON.stringify(said.args) } }] };
-    const chunk = { choices: [{ delta, finish_reason: "stop" }], usage: { prompt_tokens: 1200, completion_tokens: 300 } };
+    const chunk = {
+      choices: [{ delta, finish_reason: "stop" }],
+      usage: { prompt_tokens: 1200, completion_tokens: 300 },
+    };
     response.writeHead(200, { "content-type": "text/event-stream" });
     response.end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
   });

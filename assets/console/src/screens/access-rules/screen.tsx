@@ -2,6 +2,7 @@ import { KeyRound, ScanSearch } from "lucide-preact";
 import type { JSX } from "preact";
 import { can } from "@/api";
 import {
+  NameFields,
   selectionColumn,
   selectionInAddress,
   ToolSelector,
@@ -10,7 +11,7 @@ import {
   useRoleNames,
 } from "@/catalog";
 import type { ScreenProps } from "@/lib";
-import { Badges, Button, type Draft, Entries, type FormOf, Section, TagsField, TextField } from "@/ui";
+import { Badges, Button, type Draft, Entries, type FormOf, Section, TagsField } from "@/ui";
 
 export default function AccessRules({ path }: ScreenProps): JSX.Element {
   const explore = can("listUserToolAccess") && (
@@ -47,16 +48,7 @@ export default function AccessRules({ path }: ScreenProps): JSX.Element {
 function Fields({ form }: { form: FormOf<Draft<"AccessRule">> }): JSX.Element {
   return (
     <>
-      <div class="columns">
-        <TextField
-          label="Name"
-          required
-          autofocus={!form.values.name}
-          placeholder="Finance deletes"
-          {...form.bind("name")}
-        />
-        <TextField label="Description" {...form.bind("description")} />
-      </div>
+      <NameFields form={form} example="Finance deletes" />
       <ToolSelector form={form} matched={useMatchedTools(form.values)} />
       <Section title="Who may call them" description="Every rule that selects a tool must hold.">
         <TagsField

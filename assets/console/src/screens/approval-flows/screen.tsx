@@ -1,6 +1,6 @@
 import { BellOff, ListChecks } from "lucide-preact";
 import type { JSX } from "preact";
-import { describeDependents } from "@/catalog";
+import { describeDependents, NameFields } from "@/catalog";
 import type { ScreenProps } from "@/lib";
 import {
   Badges,
@@ -60,17 +60,7 @@ export default function ApprovalFlows({ path }: ScreenProps): JSX.Element {
     >
       {(form, flow) => (
         <>
-          <div class="columns">
-            <TextField
-              label="Name"
-              required
-              autofocus={!flow}
-              placeholder="managers"
-              hint="Policies name it by this."
-              {...form.bind("name")}
-            />
-            <TextField label="Description" {...form.bind("description")} />
-          </div>
+          <NameFields form={form} example="managers" hint="Policies name it by this." />
           <Section title="Steps" description="Each opens when the one before it has its approvals.">
             <Steps {...form.bind("steps")} />
             <SwitchField {...SELF_APPROVAL} {...form.bind("allowSelfApproval")} />

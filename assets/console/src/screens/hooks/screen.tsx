@@ -1,7 +1,14 @@
 import { Code, List, Zap } from "lucide-preact";
 import type { JSX } from "preact";
 import { can, useQuery } from "@/api";
-import { selectionColumn, selectionInAddress, ToolSelector, UnmatchedPatterns, useMatchedTools } from "@/catalog";
+import {
+  NameFields,
+  selectionColumn,
+  selectionInAddress,
+  ToolSelector,
+  UnmatchedPatterns,
+  useMatchedTools,
+} from "@/catalog";
 import type { ScreenProps } from "@/lib";
 import {
   Badge,
@@ -16,7 +23,6 @@ import {
   Section,
   SelectField,
   TagsField,
-  TextField,
 } from "@/ui";
 import { STARTERS, WORDS } from "./scripts";
 import { TestRun } from "./test-run";
@@ -82,16 +88,7 @@ function Fields({ form }: { form: FormOf<Draft<"Hook">> }): JSX.Element {
   const types = useQuery("getHookTypes").data;
   return (
     <>
-      <div class="columns">
-        <TextField
-          label="Name"
-          required
-          autofocus={!form.values.name}
-          placeholder="Check large expenses"
-          {...form.bind("name")}
-        />
-        <TextField label="Description" {...form.bind("description")} />
-      </div>
+      <NameFields form={form} example="Check large expenses" />
       <ChoiceField<keyof typeof STARTERS>
         label="Runs when"
         options={EVENTS}

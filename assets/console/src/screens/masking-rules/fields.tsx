@@ -1,20 +1,10 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { can, type Schemas, useList } from "@/api";
-import { ToolSelector, useMatchedTools } from "@/catalog";
+import { NameFields, ToolSelector, useMatchedTools } from "@/catalog";
 import { ConditionBuilder } from "@/condition/builder";
 import { isObject, parseIfJson } from "@/lib";
-import {
-  ChipsField,
-  ChoiceField,
-  Disclosure,
-  type Draft,
-  type FormOf,
-  PairsField,
-  Section,
-  TagsField,
-  TextField,
-} from "@/ui";
+import { ChipsField, ChoiceField, Disclosure, type Draft, type FormOf, PairsField, Section, TagsField } from "@/ui";
 import { BeforeAndAfter, SAMPLE } from "./sample";
 
 const CATEGORIES: Record<Schemas["Category"], string> = {
@@ -47,16 +37,7 @@ export function MaskingFields({ form }: { form: FormOf<Draft<"MaskingRule">> }):
   const fieldNames = [...new Set(fieldNamesIn(parseIfJson(sample)))];
   return (
     <>
-      <div class="columns">
-        <TextField
-          label="Name"
-          required
-          autofocus={!form.values.name}
-          placeholder="Customer details"
-          {...form.bind("name")}
-        />
-        <TextField label="Description" {...form.bind("description")} />
-      </div>
+      <NameFields form={form} example="Customer details" />
       <ToolSelector form={form} matched={matched} />
       <Section title="What to hide">
         <Detectors form={form}>

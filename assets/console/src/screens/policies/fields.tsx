@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { can } from "@/api";
-import { ToolSelector, useMatchedTools } from "@/catalog";
+import { NameFields, ToolSelector, useMatchedTools } from "@/catalog";
 import { ConditionBuilder } from "@/condition/builder";
 import {
   ChoiceField,
@@ -23,16 +23,7 @@ export function PolicyFields({ form, tenant }: { form: FormOf<Policy>; tenant: s
   const matched = useMatchedTools(form.values);
   return (
     <>
-      <div class="columns">
-        <TextField
-          label="Name"
-          required
-          autofocus={!form.values.name}
-          placeholder="Large expenses"
-          {...form.bind("name")}
-        />
-        <TextField label="Description" {...form.bind("description")} />
-      </div>
+      <NameFields form={form} example="Large expenses" />
       <ToolSelector form={form} matched={matched} />
       <ConditionBuilder
         {...form.bind("when")}

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Schemas } from "@/api";
-import { describeDependents } from "@/catalog";
+import { describeDependents, NameFields } from "@/catalog";
 import { navigate, plural } from "@/lib";
 import { DurationField, EntryPanel, type FormOf, Section, SwitchField, TagsField, TextField } from "@/ui";
 import type { ResourceDraft } from "./kinds";
@@ -53,10 +53,7 @@ function Fields({ form, status }: { form: FormOf<ResourceDraft>; status: Schemas
         value={form.values.status === "Active"}
         onChange={(isOn) => form.set({ status: isOn ? "Active" : "Inactive" })}
       />
-      <div class="columns">
-        <TextField label="Name" required {...form.bind("name")} />
-        <TextField label="Description" {...form.bind("description")} />
-      </div>
+      <NameFields form={form} />
       <LabelsField form={form} />
       {isRemote && (
         <>
