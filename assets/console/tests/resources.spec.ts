@@ -102,3 +102,27 @@ test("a pasted description that cannot be read is explained, and nothing is lost
   await page.goBack();
   await expect(page.getByLabel("Description text")).toHaveValue(schema);
 });
+
+test("change how Toolgate signs in, and back, which clears the secret", async ({ page, start, shop }) => {
+  const toolgate = await start.serve();
+  const resource = { name: "shop", kind: "openapi", auth: "none", baseUrl: shop.url };
+  const path = `/api/resources/${(await toolgate.api<{ id: string }>("POST", "/api/resources", resource)).id}`;
+  await open(page, "Resources");
+  await page.getByRole("link", { name: /shop/ }).click();
+  await page.getByRole("link", { name: "Settings" }).click();
+  await page.getByRole("radio", { name: /Client credentials/ }).check();
+  await page.getByLabel("Issuer", { exact: true }).fill(shop.url);
+  await page.getByLabel("Client ID").fill("toolgate");
+  await page.getByLabel("Client secret").fill("the-clients-own-secret");
+  await page.getByLabel("Bind tokens with DPoP").check();
+  await look(page, "resource credentials");
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByRole("definition").filter({ hasText: "Required" })).toBeVisible();
+  expect(await toolgate.api("GET", `${path}/status`)).toMatchObject({ hasClientSecret: true });
+
+  await page.getByRole("link", { name: "Settings" }).click();
+  await page.getByRole("radio", { name: /A fixed key/ }).check();
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect.poll(() => toolgate.api("GET", `${path}/status`)).toMatchObject({ hasClientSecret: false });
+  expect(await toolgate.api("GET", path)).toMatchObject({ auth: "none", issuer: null, requiresDpop: false });
+});

@@ -19,14 +19,21 @@ import { AUTHS, type Auth, optionsOf, type ResourceDraft } from "./kinds";
 
 type Form = FormOf<ResourceDraft>;
 
-/** What names an outside authorization server. It would change how another way of signing in works. */
-const NO_SERVER = { issuer: null, authorizationUrl: null, tokenUrl: null, clientId: null, clientSecret: null };
+/** What only a resource that takes tokens has. Left behind, it would count again unseen. */
+const NO_TOKENS = {
+  issuer: null,
+  authorizationUrl: null,
+  tokenUrl: null,
+  clientId: null,
+  clientSecret: null,
+  requiresDpop: false,
+};
 
 export function SignInFields({ form, stored }: { form: Form; stored?: Schemas["ResourceStatus"] }): JSX.Element {
   const auth = form.values.auth ?? "none";
   const headers = <Secrets form={form} field="headers" stored={stored?.headerNames} />;
   const query = <Secrets form={form} field="query" stored={stored?.queryNames} />;
-  const choose = (next: Auth): void => form.set({ auth: next, ...(next === "none" && NO_SERVER) });
+  const choose = (next: Auth): void => form.set({ auth: next, ...(next === "none" && NO_TOKENS) });
   return (
     <>
       <ChoiceField<Auth>
