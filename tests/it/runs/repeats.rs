@@ -67,7 +67,7 @@ async fn no_kind_of_timeout_repeats_a_payment() {
         payment(EAGER, "timeout_seconds = 2"),
         payment(&format!("{EAGER}\ntimeout_seconds = 3"), ""),
     ];
-    let try_with = async |config: &String| {
+    for config in &configs {
         let office = Office::open(config).await;
         office.answer("rent", Reply::empty(200).after(NEVER));
         let run = office.start("pay", json!({})).await;
@@ -78,8 +78,7 @@ async fn no_kind_of_timeout_repeats_a_payment() {
         run.output().await;
         assert_eq!(office.tags(), ["before", "rent", "paid"]);
         assert!(run.timeline().await.iter().any(|entry| entry["resolvedBy"] == "ann"));
-    };
-    futures_util::future::join_all(configs.iter().map(try_with)).await;
+    }
 }
 
 #[tokio::test]
