@@ -157,7 +157,9 @@ fn a_restore_that_was_cut_off_stops_the_start_until_it_is_repeated() {
 #[tokio::test]
 async fn a_run_that_was_waiting_in_the_backup_does_not_repeat_what_it_did_since() {
     let workflow = "[[agents]]\nname = 'clerk'\n[[workflows]]\nname = 'Delete'\ndefault_agent = 'clerk'\n\
-        steps = [{ name = 'it', tools = [{ tool = 'expenses_deleteExpense', args = { id = 1 }, confirmation = 'RequiresConfirmation' }] }]";
+        steps = [{ name = 'it', tools = [{ tool = 'expenses_deleteExpense', args = { id = 1 } }] }]\n\
+        [[approval_flows]]\nname = 'admins'\nallow_self_approval = true\nsteps = [{ roles = ['admin'] }]\n\
+        [[policies]]\nname = 'Ask'\ntools = ['*delete*']\naction = 'approval'\nflow = 'admins'";
     let (mut toolgate, upstream) = expenses::start(workflow).await;
     let admin = toolgate.admin();
     let run = format!("/api/runs/{}", admin.post("/api/runs", json!({ "workflow": "Delete" })).await.id());
