@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use crate::config::parse_listen;
-use crate::demo::{self, Welcome};
+use crate::demo::{self, DemoModel, ModelFlags, Welcome};
 use crate::server::Server;
 use crate::store::DataDir;
 
@@ -12,6 +12,8 @@ pub(super) struct Demo {
     /// The address to listen on
     #[arg(long, value_name = "ADDR", value_parser = parse_listen, default_value = "127.0.0.1:8080")]
     listen: SocketAddr,
+    #[command(flatten)]
+    model: ModelFlags,
 }
 
 impl Demo {
@@ -21,14 +23,15 @@ impl Demo {
             "the demo listens on loopback only, such as 127.0.0.1:8080"
         );
         let folder = tempfile::TempDir::with_prefix("toolgate-demo-")?;
-        let mut config = demo::start()?;
+        let model = self.model.choose();
+        let mut config = demo::start(model.as_ref())?;
         config.settings.listen = self.listen;
         let server =
             Server::start(DataDir::open(folder.path().join("data"))?, config.settings.clone(), Some(&config))
                 .await?;
         let app = server.app.clone();
         let greet = async {
-            print(app.site.url(), demo::populate(&app).await?);
+            print(app.site.url(), &DemoModel::news(model.as_ref()), demo::populate(&app).await?);
             std::future::pending().await
         };
         tokio::select! {
@@ -38,7 +41,7 @@ impl Demo {
     }
 }
 
-fn print(url: &str, Welcome { member, admin, console_link, password_link }: Welcome) {
+fn print(url: &str, model_news: &str, Welcome { member, admin, console_link, password_link }: Welcome) {
     let (member, admin) = (member.expose(), admin.expose());
     println!(
         r#"Toolgate is serving a sample expenses API as MCP tools. Nothing is kept after Ctrl-C.
@@ -61,6 +64,8 @@ Each call is on record, in the console and in the API:
 An expense over 1,000 waits in the console's Inbox. Or approve it with the id in the call's answer:
 
   curl -X POST {url}/api/approvals/ID/approve --header "Authorization: Bearer {admin}"
+
+{model_news}
 
 To try signing in from a client, or the step-up on deleting, choose the admin's password:
 

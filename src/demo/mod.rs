@@ -1,12 +1,14 @@
 //! The demo: a sample API inside this process, a config that serves it, and a few people who use it.
 
 mod expenses;
+mod model;
 mod sample_api;
 mod samples;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+pub use self::model::{DemoModel, ModelFlags};
 use self::samples::Samples;
 use crate::app::App;
 use crate::config::Config;
@@ -29,15 +31,17 @@ pub struct Welcome {
 }
 
 /// Starts the sample API on a loopback port, and returns the config that reaches it like any other API.
-pub fn start() -> anyhow::Result<Config> {
+pub fn start(model: Option<&DemoModel>) -> anyhow::Result<Config> {
     let key = hex::encode(random_bytes::<16>());
     let url = format!("http://{}", sample_api::start(key.clone())?);
     let variables = |name: &str| match name {
         "EXPENSES_URL" => Some(url.clone()),
         "EXPENSES_KEY" => Some(key.clone()),
-        _ => None,
+        _ => std::env::var(name).ok(),
     };
-    Ok(Config::parse(&crate::assets::text("demo/toolgate.toml")?, Path::new("demo.toml"), &variables)?)
+    let text = crate::assets::text("demo/toolgate.toml")?.to_string()
+        + &model.map(DemoModel::to_toml).unwrap_or_default();
+    Ok(Config::parse(&text, Path::new("demo.toml"), &variables)?)
 }
 
 /// Adds the people and makes their calls, for which the server must be running.

@@ -9,7 +9,7 @@ use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use serde_json::{Value, json};
 
-use crate::support::{Answer, Setup, http_client};
+use crate::support::{Answer, Api, MODEL_KEY, ModelServer, Say, Setup, Wire, eventually, http_client};
 
 struct Demo(Child);
 
@@ -99,4 +99,35 @@ async fn the_line_that_the_demo_prints_connects_a_client_to_the_sample_api() {
     );
     assert!(!setup.path("data").exists());
     assert!(!setup.log().contains("/setup/"));
+}
+
+#[tokio::test]
+async fn a_providers_key_brings_the_demos_workflow_and_assistant_to_life() {
+    for (wire, provider, path) in [(Wire::Anthropic, "ANTHROPIC", ""), (Wire::OpenAi, "OPENAI", "/v1")] {
+        let (setup, model) = (Setup::new(""), ModelServer::start(wire));
+        let mut command = setup.command(&["demo", "--listen", "127.0.0.1:0"]);
+        command.env_clear().env("TMPDIR", setup.path("")).stdout(Stdio::piped()).stderr(Stdio::null());
+        command.env(format!("{provider}_API_KEY"), MODEL_KEY);
+        let mut demo = Demo(
+            command.env(format!("{provider}_BASE_URL"), model.upstream.url.clone() + path).spawn().unwrap(),
+        );
+        let mut lines = BufReader::new(demo.0.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let line = lines.find(|line| line.contains("/api/approvals/ID/approve")).unwrap();
+        let words: Vec<&str> = line.trim_end_matches('"').split_whitespace().collect();
+        let admin = Api::new(words[3].split_once("/api").unwrap().0, words[7]);
+        let flag = Say::call("expenses_flagExpense", json!({ "id": 1001, "reason": "Too much" }));
+        model.script([Say::call("load_skill", json!({ "name": "expense-policy" })), flag]);
+
+        admin.post("/api/runs", json!({ "workflow": "Expense review" })).await.ok();
+
+        let request = eventually("the model proposes a flag", async || {
+            admin.items("/api/approvals").await.into_iter().find(|request| request["run"].is_object())
+        })
+        .await;
+        assert_eq!([&request["kind"], &request["tool"]], ["confirmation", "expenses_flagExpense"]);
+        let asked = model.asked().pop().unwrap();
+        assert!(asked.prompt().contains("Catering") && asked.results()[0].contains("A meal may cost"));
+        let assistant = &admin.items("/api/chat/assistants").await[0];
+        assert!(assistant["name"] == "Expense helper" && assistant["unavailable"].is_null(), "{assistant}");
+    }
 }
