@@ -369,7 +369,7 @@ CREATE INDEX usage_of_runs_by_day ON usage_by_run (tenant, day);
 CREATE TABLE conversations (
     id           TEXT PRIMARY KEY,
     tenant       TEXT NOT NULL,
-    user_id      TEXT NOT NULL, -- a principal's id
+    user_id      TEXT NOT NULL, -- a principal's id; empty once they have been deleted
     assistant_id TEXT NOT NULL,
     title        BLOB,          -- sealed
     created_at   INTEGER NOT NULL,
@@ -377,6 +377,12 @@ CREATE TABLE conversations (
 ) STRICT;
 
 CREATE INDEX conversations_by_user ON conversations (tenant, user_id, updated_at);
+
+-- Their turns are in another database, so they are only marked here.
+CREATE TRIGGER conversations_lose_their_user AFTER DELETE ON users BEGIN
+    UPDATE conversations SET user_id = ''
+    WHERE tenant = old.tenant AND user_id IN (old.id, old.issuer || '#' || old.subject || '#' || old.tenant);
+END;
 
 -- What was said in each turn.
 CREATE TABLE transcripts (

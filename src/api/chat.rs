@@ -93,7 +93,7 @@ async fn rename(context: Context, Body(new): Body<NewTitle>) -> Result<Conversat
 }
 
 async fn delete(context: Context, (): ()) -> Result<()> {
-    context.app.chats.delete(own(&context).await?).await
+    context.app.chats.delete(own(&context).await?.id).await
 }
 
 async fn turns(context: Context, Paged(_, page): Paged<NoFilter>) -> Result<List<Turn>> {

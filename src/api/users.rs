@@ -95,6 +95,7 @@ async fn update(context: Context, Body(change): Body<UserChange>) -> Result<User
 
 async fn delete(context: Context, (): ()) -> Result<Deleted> {
     let user = manage(&context, |manager, id| manager.delete_user(id)).await?;
+    context.app.chats.delete_abandoned().await?;
     Ok(Deleted::of_tenant(user.name, user.tenant))
 }
 

@@ -98,8 +98,20 @@ impl Chats {
         self.store().write(update).await
     }
 
+    /// Deletes the conversations of the users who have been deleted.
+    pub async fn delete_abandoned(&self) -> Result<()> {
+        let abandoned = self.store().read(|db| {
+            let mut select = db.prepare_cached("SELECT id FROM conversations WHERE user_id = ''")?;
+            Ok(select.query_map([], |row| row.get(0))?.collect::<Result<Vec<String>, _>>()?)
+        });
+        for id in abandoned.await? {
+            self.delete(id).await?;
+        }
+        Ok(())
+    }
+
     /// Its runs go first, so that a crash leaves none that nobody can delete.
-    pub async fn delete(&self, Conversation { id, .. }: Conversation) -> Result<()> {
+    pub async fn delete(&self, id: String) -> Result<()> {
         self.runs.forget_conversation(&id).await?;
         let delete = move |db: &Db<'_>| {
             db.execute("DELETE FROM conversations WHERE id = ?", [&id])?;

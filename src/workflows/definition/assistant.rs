@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::agent::{MAX_INSTRUCTION_CHARS, MAX_SKILLS};
 use super::step::MAX_TOOLS;
 use super::{Confirmation, MAX_DESCRIPTION_CHARS, SkillUse, check_count, check_length};
+use crate::catalog::operation::Operation;
 use crate::catalog::{OfferedTool, Pattern};
 use crate::error::{Error, Result};
 use crate::store::entries::{self, Author, Entry};
@@ -46,8 +47,11 @@ fn requires_confirmation() -> Confirmation {
 }
 
 impl Assistant {
-    /// None if it does not have the tool.
+    /// None if it does not have the tool. Workflows come only with an orchestrating agent.
     pub fn confirmation_of(&self, offered: &OfferedTool) -> Option<Confirmation> {
+        if matches!(offered.tool.definition.operation, Operation::Workflow(_)) {
+            return None;
+        }
         let names = [&offered.tool.name, &offered.tool.imported_name];
         self.tools.iter().find(|used| used.tool.matches_any(&names)).map(|used| used.confirmation)
     }
