@@ -61,7 +61,9 @@ impl Desk<'_> {
             verdicts.push(review.flow.on_timeout);
         }
         if verdicts.contains(&OnTimeout::Reject) {
-            self.turn_down(&mut request, State::Expired, "It was not approved in time.")?;
+            let why =
+                if request.is_ask() { "Nobody decided in time." } else { "It was not approved in time." };
+            self.turn_down(&mut request, State::Expired, why)?;
         } else if !request.is_ask() {
             self.advance(&mut request)?;
         }

@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use tokio::sync::watch;
 
 use super::*;
-use crate::support::PATIENCE;
+use crate::support::{ModelServer, PATIENCE, Say, Wire};
 
 const SEED: u64 = 6;
 const KILLS: usize = 200;
@@ -46,6 +46,14 @@ fn shapes() -> Vec<Shape> {
             &[("a", &[]), ("b", &["a"]), ("c", &["b"]), ("d", &["c"])],
         ),
         shape(
+            "model",
+            &[(
+                "think",
+                "kind = 'model'\nprompt = '{{ input.run }}'\ntools = [{ tool = 'bank_read' }, { tool = 'bank_pay' }]",
+            )],
+            &[("a", &[]), ("b", &[]), ("c", &["a", "b"])],
+        ),
+        shape(
             "graph",
             &[
                 ("a", &step("", &["read a"])),
@@ -64,6 +72,9 @@ fn shapes() -> Vec<Shape> {
         ),
     ]
 }
+
+/// The tools and names of the calls that the model makes in each of its turns.
+const TURNS: [&[(&str, &str)]; 3] = [&[("bank_read", "a"), ("bank_pay", "b")], &[("bank_pay", "c")], &[]];
 
 struct Order<'a> {
     name: String,
@@ -108,9 +119,21 @@ async fn keep_ordering<'a>(api: &Api, clerk: usize, orders: &mut Vec<Order<'a>>,
 #[tokio::test]
 async fn no_crash_loses_a_run_or_repeats_a_finished_call_or_a_payment() {
     let (shapes, mut random) = (shapes(), fastrand::Rng::with_seed(SEED));
-    let mut office = Office::open(&shapes.iter().map(|shape| &*shape.config).collect::<String>()).await;
+    let model = ModelServer::start(Wire::Anthropic);
+    let mut office =
+        Office::open(&shapes.iter().fold(model.config("main"), |all, shape| all + &shape.config)).await;
     let (arrivals, delays) = (Arc::new(watch::Sender::new(0)), parking_lot::Mutex::new(random.fork()));
     let mut arrived = arrivals.subscribe();
+    // For each call that the model proposes, how many calls the bank had had by then.
+    let proposals = Arc::new(parking_lot::Mutex::new(Vec::new()));
+    let (noted, so_far) = (proposals.clone(), arrivals.subscribe());
+    model.answer(move |asked| {
+        TURNS[asked.turn()].iter().fold(Say::text("Going on."), |say, (tool, name)| {
+            let tag = format!("{}.{name}", asked.prompt());
+            noted.lock().push((tag.clone(), *so_far.borrow()));
+            say.and_call(tool, json!({ "tag": tag }))
+        })
+    });
     office.bank.answer(move |request| {
         arrivals.send_modify(|count| *count += 1);
         echo(request).after(Duration::from_millis(delays.lock().u64(..4)))
@@ -142,6 +165,10 @@ async fn no_crash_loses_a_run_or_repeats_a_finished_call_or_a_payment() {
     let (received, orders) = (office.bank.received(), Vec::from_iter(desks.iter().flatten()));
     let mut arrivals: HashMap<String, Vec<usize>> = HashMap::new();
     received.iter().enumerate().for_each(|(at, call)| arrivals.entry(tag_of(call)).or_default().push(at));
+    for (tag, calls_before) in proposals.lock().iter() {
+        let was_made = arrivals.get(tag).is_some_and(|times| times[0] < *calls_before);
+        assert!(!was_made, "the model was asked again for the turn that had led to {tag}");
+    }
     let (mut unknown, mut reread) = (0, 0);
     for order in &orders {
         let run = Run { api: &api, id: order.id.clone().unwrap() };

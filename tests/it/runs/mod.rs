@@ -1,5 +1,6 @@
 //! Runs: their steps, their calls, and what becomes of them when something goes wrong.
 
+mod agents;
 mod crashes;
 mod governance;
 mod queue;
