@@ -77,6 +77,23 @@ async fn a_model_runs_only_what_its_agent_orchestrates_and_its_user_may_run() {
 }
 
 #[tokio::test]
+async fn in_a_chat_a_workflow_runs_only_once_it_is_confirmed() {
+    let (world, _model) =
+        start("kind = 'Orchestrator'", "[[assistants]]\nname = 'Helper'\nagent = 'lead'").await;
+    let olga = world.person("olga", &["operator"]);
+    let chat = olga.post("/api/conversations", json!({ "assistant": "Helper" })).await.id();
+    let turns = format!("/api/conversations/{chat}/turns");
+
+    olga.post(&turns, json!({ "message": "Sweep January." })).await.ok();
+
+    let request = eventually("it asks", async || olga.items("/api/approvals").await.pop()).await;
+    assert!(request["tool"] == "run_sweep" && olga.items("/api/runs").await.is_empty());
+    olga.post(&format!("/api/approvals/{}/approve", text(&request["id"])), json!({})).await.ok();
+    let ended = async || olga.items(&turns).await.pop().filter(|turn| turn["state"] == "Completed");
+    assert_eq!(eventually("the turn ends", ended).await["parts"][1]["text"], r#"{"ok":true}"#);
+}
+
+#[tokio::test]
 async fn a_step_cannot_list_a_workflows_tool() {
     let world = World::start("").await;
     let admin = world.admin();
