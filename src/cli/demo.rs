@@ -55,7 +55,7 @@ To make your own, add the endpoint to Claude Code and ask "Which expenses are wa
 
   claude mcp add --transport http toolgate {url}/mcp --header "Authorization: Bearer {member}"
 
-That token is a member's, so an access rule hides the tool that deletes expenses.
+That token can run a workflow too. It is not finance's, so an access rule hides the tool that deletes expenses.
 Card numbers come back masked, and a policy denies a meal over $500.
 Each call is on record, in the console and in the API:
 

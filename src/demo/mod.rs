@@ -60,7 +60,7 @@ pub async fn populate(app: &App) -> anyhow::Result<Welcome> {
         for (name, roles) in people {
             tokens.insert(name.clone(), with_token(&name, &roles, false)?);
         }
-        let member = with_token("demo-member", &["member".into()], false)?;
+        let member = with_token("demo-member", &["operator".into()], false)?;
         let admin = with_token(ADMIN, &["admin".into(), "finance".into()], true)?;
         let recovery = Link::new(Purpose::Recovery, tenants::DEFAULT, ADMIN).issue(db)?;
         Ok((tokens, member, admin, users::ensure(db, tenants::DEFAULT, ADMIN, &[])?, recovery))

@@ -55,7 +55,7 @@ async fn the_line_that_the_demo_prints_connects_a_client_to_the_sample_api() {
             .unwrap()
     };
 
-    assert_eq!(client.list_all_tools().await.unwrap().len(), 6);
+    assert_eq!(client.list_all_tools().await.unwrap().len(), 9);
     let filed = call(
         "expenses_createExpense",
         json!({ "merchant": "Bakery", "amount": 9.5, "category": "meals", "team": "sales" }),
