@@ -23,6 +23,7 @@ export interface Schemas {
     /** The caller's roles at the time of a call. */ roles?: string[];
     /** The id of the tool that was called, or of what was changed. */ targetId?: string | null;
     /** The name of what was changed or deleted. */ targetName?: string | null;
+    /** The OpenTelemetry trace that the call is part of. */ traceId?: string | null;
     decisions: Schemas["Decision"][];
     /** The time spent waiting for the upstream, in microseconds. */ upstreamMicros?: number | null;
     /** The arguments were over the limit, so they are given as text: the start of their JSON. */ argumentsTruncated?: boolean;
@@ -81,6 +82,13 @@ export interface Schemas {
     confirmation: Schemas["Confirmation"];
   };
   "Auth": "none" | "exchange" | "client_credentials" | "user_oauth";
+  "CallPeriod": {
+    start: string;
+    calls: number;
+    /** How many calls had each outcome. */ outcomes: Record<string, number>;
+    /** Of the calls that were forwarded, to within 3%. */ medianMicros: number | null;
+    p95Micros: number | null;
+  };
   "CallState": "running" | "waiting" | "done" | "failed" | "rejected";
   "Candidate": {
     /** What it is called as a tool. */ name: string;
@@ -280,6 +288,10 @@ export interface Schemas {
     expiresAt: string;
     /** Shown only now. */ token: string;
   };
+  "Keep": {
+    days: number;
+    megabytes: number;
+  };
   "Kind": "openapi" | "graphql" | "mcp" | "platform";
   "Link": {
     id: string;
@@ -329,6 +341,17 @@ export interface Schemas {
   "OnTimeout": "reject" | "approve";
   "OneOrMany": string | string[];
   "Outcome": "ok" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "step_up_required" | "approval_pending" | "approval_rejected" | "connection_required" | "upstream_error" | "unavailable" | "tool_error" | "input_required" | "cancelled" | "in_progress" | "unknown";
+  "Overview": {
+    range: Schemas["OverviewRange"];
+    total: Schemas["CallPeriod"];
+    /** Oldest first. The last is still going on. */ periods: Schemas["CallPeriod"][];
+    /** Of the calls whose outcome is `denied`, those that a hook refused. */ deniedByHooks: number;
+    /** The calls in whose reply something was masked. */ masked: number;
+    tools: Schemas["RankedName"][];
+    users: Schemas["RankedName"][];
+    clients: Schemas["RankedName"][];
+  };
+  "OverviewRange": "hour" | "day" | "week" | "month";
   "Pattern": {
     /** Shown in the placeholder and in the counts. */ name: string;
     regex: string;
@@ -373,6 +396,10 @@ export interface Schemas {
     publishedAt: string;
     workflow: Schemas["Workflow"];
     warnings: Schemas["Finding"][];
+  };
+  "RankedName": {
+    name: string;
+    calls: number;
   };
   "RecoveryCodes": {
     /** Shown only now. Each stands in once for a code from the app. */ recoveryCodes: string[];
@@ -433,6 +460,12 @@ export interface Schemas {
     /** The `aud` of the tokens that Toolgate issues for it, if it does. */ audience: string | null;
     /** Operations that cannot be called. */ skipped: Schemas["Skipped"][];
     /** Parts of the description that were left out or loosened. */ warnings: string[];
+  };
+  "RetentionStatus": {
+    activities: Schemas["Keep"];
+    /** Runs that have ended, with their stored results. */ runs: Schemas["Keep"];
+    /** What every tenant's Activities take up. */ activityBytes: number;
+    /** When the oldest one that is kept began. */ oldestActivity: string | null;
   };
   "Role": {
     name: string;
@@ -1514,7 +1547,7 @@ export interface Schemas {
     refusedCount: number;
   };
   "Verdict": "allow" | "deny" | "rate_limited" | "step_up" | "needs_approval" | "masked" | "noted";
-  "Via": "mcp" | "api" | "cli" | "config" | "browser" | "oauth" | "system";
+  "Via": "mcp" | "api" | "cli" | "config" | "schedule" | "browser" | "oauth" | "system";
   "WaitReason": "clarification" | "step_up" | "child" | "rate_limit" | "retry" | "operator" | "approval";
   "Workflow": {
     name: string;
@@ -1844,6 +1877,14 @@ export interface Operations {
     input: { body: { user: string; tool: string; arguments?: Record<string, unknown>; tenant?: string | null; toolset?: string | null; ip?: string | null; country?: string | null; }; };
     reply: Schemas["Explanation"];
   };
+  exportActivities: {
+    input: { query?: { tenant?: string | null; kind?: "call" | "change" | "sign_in" | null; action?: string | null; user?: string | null; client?: string | null; resource?: string | null; tool?: string | null; outcome?: "ok" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "step_up_required" | "approval_pending" | "approval_rejected" | "connection_required" | "upstream_error" | "unavailable" | "tool_error" | "input_required" | "cancelled" | "in_progress" | "unknown" | null; since?: string | null; until?: string | null; search?: string | null; after?: number | null; brief?: boolean; }; };
+    reply: undefined;
+  };
+  exportActivitiesAsCsv: {
+    input: { query?: { tenant?: string | null; kind?: "call" | "change" | "sign_in" | null; action?: string | null; user?: string | null; client?: string | null; resource?: string | null; tool?: string | null; outcome?: "ok" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "step_up_required" | "approval_pending" | "approval_rejected" | "connection_required" | "upstream_error" | "unavailable" | "tool_error" | "input_required" | "cancelled" | "in_progress" | "unknown" | null; since?: string | null; until?: string | null; search?: string | null; after?: number | null; brief?: boolean; }; };
+    reply: undefined;
+  };
   exposeWorkflow: {
     input: { id: string; body: { toolName: string; description: string; inputs?: ({ name: string; description?: string; required?: boolean; type?: "string" | "number" | "boolean" | "json" | null; default?: unknown; })[]; }; };
     reply: Schemas["WorkflowDraft"];
@@ -1912,6 +1953,10 @@ export interface Operations {
     input: { id: string; };
     reply: Schemas["StoredModel"];
   };
+  getMyAccount: {
+    input: Record<never, never>;
+    reply: Schemas["User"];
+  };
   getOauthClient: {
     input: { id: string; };
     reply: Schemas["StoredOAuthClient"];
@@ -1919,6 +1964,10 @@ export interface Operations {
   getOpenApiDocument: {
     input: Record<never, never>;
     reply: unknown;
+  };
+  getOverview: {
+    input: { query?: { tenant?: string | null; range?: "hour" | "day" | "week" | "month" | null; }; };
+    reply: Schemas["Overview"];
   };
   getPendingChanges: {
     input: { id: string; };
@@ -1935,6 +1984,10 @@ export interface Operations {
   getResourceStatus: {
     input: { id: string; };
     reply: Schemas["ResourceStatus"];
+  };
+  getRetention: {
+    input: Record<never, never>;
+    reply: Schemas["RetentionStatus"];
   };
   getRole: {
     input: { id: string; };
@@ -1997,7 +2050,7 @@ export interface Operations {
     reply: Schemas["StoredAccessRuleList"];
   };
   listActivities: {
-    input: { query?: { tenant?: string | null; kind?: "call" | "change" | "sign_in" | null; action?: string | null; user?: string | null; client?: string | null; resource?: string | null; tool?: string | null; outcome?: "ok" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "step_up_required" | "approval_pending" | "approval_rejected" | "connection_required" | "upstream_error" | "unavailable" | "tool_error" | "input_required" | "cancelled" | "in_progress" | "unknown" | null; since?: string | null; until?: string | null; cursor?: string | null; limit?: number | null; }; };
+    input: { query?: { tenant?: string | null; kind?: "call" | "change" | "sign_in" | null; action?: string | null; user?: string | null; client?: string | null; resource?: string | null; tool?: string | null; outcome?: "ok" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "step_up_required" | "approval_pending" | "approval_rejected" | "connection_required" | "upstream_error" | "unavailable" | "tool_error" | "input_required" | "cancelled" | "in_progress" | "unknown" | null; since?: string | null; until?: string | null; search?: string | null; after?: number | null; brief?: boolean; cursor?: string | null; limit?: number | null; }; };
     reply: Schemas["ActivityList"];
   };
   listAgents: {
@@ -2221,7 +2274,7 @@ export interface Operations {
     reply: Schemas["Conversation"];
   };
   replayPolicy: {
-    input: { body: { policy: { name: string; description?: string; tools?: string[]; resources?: string[]; methods?: string[]; when?: string | null; action: "deny" | "rate_limit" | "step_up" | "approval"; mode?: "enforce" | "record"; message?: string | null; flow?: string | null; limit?: number | null; periodSeconds?: number | null; per?: "user" | "tenant" | "client" | "tool" | null; maxAgeSeconds?: number | null; acr?: string | null; }; filter?: { tenant?: string | null; kind?: "call" | "change" | "sign_in" | null; action?: string | null; user?: string | null; client?: string | null; resource?: string | null; tool?: string | null; outcome?: "ok" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "step_up_required" | "approval_pending" | "approval_rejected" | "connection_required" | "upstream_error" | "unavailable" | "tool_error" | "input_required" | "cancelled" | "in_progress" | "unknown" | null; since?: string | null; until?: string | null; }; last?: number | null; }; };
+    input: { body: { policy: { name: string; description?: string; tools?: string[]; resources?: string[]; methods?: string[]; when?: string | null; action: "deny" | "rate_limit" | "step_up" | "approval"; mode?: "enforce" | "record"; message?: string | null; flow?: string | null; limit?: number | null; periodSeconds?: number | null; per?: "user" | "tenant" | "client" | "tool" | null; maxAgeSeconds?: number | null; acr?: string | null; }; filter?: { tenant?: string | null; kind?: "call" | "change" | "sign_in" | null; action?: string | null; user?: string | null; client?: string | null; resource?: string | null; tool?: string | null; outcome?: "ok" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "step_up_required" | "approval_pending" | "approval_rejected" | "connection_required" | "upstream_error" | "unavailable" | "tool_error" | "input_required" | "cancelled" | "in_progress" | "unknown" | null; since?: string | null; until?: string | null; search?: string | null; after?: number | null; brief?: boolean; }; last?: number | null; }; };
     reply: Schemas["Replay"];
   };
   resolveRun: {
@@ -2461,6 +2514,8 @@ export const routes: Record<keyof Operations, { method: string; path: string; ne
   deleteWorkflow: {"method":"DELETE","path":"/api/workflows/{id}","needs":"toolgate:manage-workflows"},
   disconnectAccount: {"method":"DELETE","path":"/api/connections/{id}"},
   explainCall: {"method":"POST","path":"/api/explain","needs":"toolgate:manage-policies","tenantIn":"body"},
+  exportActivities: {"method":"GET","path":"/api/activities.jsonl","needs":"toolgate:view-activities","tenantIn":"query"},
+  exportActivitiesAsCsv: {"method":"GET","path":"/api/activities.csv","needs":"toolgate:view-activities","tenantIn":"query"},
   exposeWorkflow: {"method":"PUT","path":"/api/workflows/{id}/mcp-exposure","needs":"toolgate:expose-workflows"},
   followConversation: {"method":"GET","path":"/api/conversations/{id}/events","needs":"toolgate:use-chat"},
   followRun: {"method":"GET","path":"/api/runs/{id}/events","needs":"toolgate:view-workflow-instance"},
@@ -2478,12 +2533,15 @@ export const routes: Record<keyof Operations, { method: string; path: string; ne
   getMaskingRule: {"method":"GET","path":"/api/masking-rules/{id}","needs":"toolgate:view-catalog"},
   getMe: {"method":"GET","path":"/api/me"},
   getModel: {"method":"GET","path":"/api/models/{id}","needs":"toolgate:view-catalog"},
+  getMyAccount: {"method":"GET","path":"/api/me/account"},
   getOauthClient: {"method":"GET","path":"/api/oauth-clients/{id}","needs":"toolgate:view-users"},
   getOpenApiDocument: {"method":"GET","path":"/api/openapi.json"},
+  getOverview: {"method":"GET","path":"/api/overview","needs":"toolgate:view-activities","tenantIn":"query"},
   getPendingChanges: {"method":"GET","path":"/api/resources/{id}/pending-changes","needs":"toolgate:view-catalog"},
   getPolicy: {"method":"GET","path":"/api/policies/{id}","needs":"toolgate:view-catalog"},
   getResource: {"method":"GET","path":"/api/resources/{id}","needs":"toolgate:view-catalog"},
   getResourceStatus: {"method":"GET","path":"/api/resources/{id}/status","needs":"toolgate:view-catalog"},
+  getRetention: {"method":"GET","path":"/api/retention","needs":"toolgate:view-activities"},
   getRole: {"method":"GET","path":"/api/roles/{id}","needs":"toolgate:view-users"},
   getRun: {"method":"GET","path":"/api/runs/{id}","needs":"toolgate:view-workflow-instance"},
   getRunOutput: {"method":"GET","path":"/api/runs/{id}/output","needs":"toolgate:view-workflow-instance"},

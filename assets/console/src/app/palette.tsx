@@ -20,6 +20,11 @@ const LISTS: Record<string, Operation> = {
   "approval-flows": "listApprovalFlows",
   "masking-rules": "listMaskingRules",
   hooks: "listHooks",
+  workflows: "listWorkflows",
+  agents: "listAgents",
+  assistants: "listAssistants",
+  skills: "listSkills",
+  models: "listModels",
   users: "listUsers",
   roles: "listRoles",
 };
@@ -40,7 +45,7 @@ async function things(
   signal: AbortSignal,
 ): Promise<Command[]> {
   const screen = SCREENS.find((it) => it.name === name);
-  if (!screen || !can(list)) return [];
+  if (!screen || !isShown(screen) || !can(list)) return [];
   const { items } = (await request(list, { query }, signal)) as { items: { id: string; name: string }[] };
   return items.map((it) => ({
     label: it.name,
@@ -57,7 +62,7 @@ function useCommands(text: string): Command[] {
   );
   const tools = useLoaded(
     search || undefined,
-    (signal) => things("tools", "listTools", { search, limit: 10 }, signal),
+    (signal) => things("tools", "searchTools", { q: search, limit: 10 }, signal),
     { keep: true },
   );
   const screens = SCREENS.filter(isShown);

@@ -2,6 +2,7 @@ import { Building2, ChevronDown, ChevronsUpDown, LogOut, Search } from "lucide-p
 import type { JSX } from "preact";
 import { can, me, useList, useQuery } from "@/api";
 import { signOut, viewedTenant, viewTenant } from "@/api/client";
+import { useStuckRuns } from "@/api/waiting";
 import { navigate, useAddress } from "@/lib";
 import { Avatar, Menu } from "@/ui";
 import { GROUPS, isShown, PROFILE, pathOf, type Screen, screenAt } from "./navigation";
@@ -21,12 +22,13 @@ export function Brand(): JSX.Element {
 export function Sidebar({ onSearch }: { onSearch(): void }): JSX.Element {
   const current = screenAt(useAddress().pathname)?.name;
   const approvals = useQuery("listApprovals", { query: { limit: 100 } }, { every: INBOX_MILLISECONDS });
-  const waiting = approvals.data?.items.filter((approval) => approval.canDecide).length;
+  const stuck = useStuckRuns(INBOX_MILLISECONDS);
+  const waiting = stuck.length + (approvals.data?.items.filter((approval) => approval.canDecide).length ?? 0);
   const link = (screen: Screen): JSX.Element => (
     <a key={screen.name} class="nav-link" href={pathOf(screen)} aria-current={screen.name === current && "page"}>
       <screen.icon />
       <span class="grow">{screen.title}</span>
-      {screen.name === "inbox" && Boolean(waiting) && <span class="count urgent">{waiting}</span>}
+      {screen.name === "inbox" && waiting > 0 && <span class="count urgent">{waiting}</span>}
     </a>
   );
   const account = [

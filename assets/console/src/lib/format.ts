@@ -38,8 +38,8 @@ export function formatDuration(milliseconds: number): string {
 }
 
 export function formatBytes(bytes: number): string {
-  if (bytes < 1024) return `${bytes} B`;
-  return bytes < 1 << 20 ? `${threeDigits.format(bytes / 1024)} KiB` : `${threeDigits.format(bytes / (1 << 20))} MiB`;
+  const power = Math.min(3, Math.floor(Math.log2(bytes || 1) / 10));
+  return `${threeDigits.format(bytes / 1024 ** power)} ${["B", "KiB", "MiB", "GiB"][power]}`;
 }
 
 export const formatTime = (time: string | number): string => full.format(new Date(time));

@@ -27,15 +27,17 @@ interface BadgesProps {
   items: readonly string[];
   max?: number;
   mono?: boolean;
+  /** Lets them take several lines. */
+  wrap?: boolean;
   /** Shown if there are none. */
   none?: string;
 }
 
 /** The first few of a list, and a count of the rest. */
-export function Badges({ items, max = 3, mono, none = "—" }: BadgesProps): JSX.Element {
+export function Badges({ items, max = 3, mono, wrap, none = "—" }: BadgesProps): JSX.Element {
   if (items.length === 0) return <span class="muted">{none}</span>;
   return (
-    <span class="badges">
+    <span class={classes("badges", wrap && "wrap")}>
       {items.slice(0, max).map((item) => (
         <Badge key={item} mono={mono}>
           {item}
@@ -68,7 +70,7 @@ export function Avatar({ name }: { name: string }): JSX.Element {
   const colour = [...name].reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % 5;
   return (
     <span class="avatar" style={{ "--tone": `var(--series-${colour + 1})` }} aria-hidden="true">
-      {[...name][0]?.toUpperCase()}
+      {name.match(/[\p{L}\d]/u)?.[0].toUpperCase()}
     </span>
   );
 }

@@ -6,7 +6,7 @@ import type { ListOperation } from "@/api/queries";
 import { keepingQuery, navigate, useParam } from "@/lib";
 import { Ownership, Time } from "./badge";
 import { Button } from "./button";
-import { type Entry, type EntryEditing, type EntryKind, EntryPanel } from "./entry-panel";
+import { type Entry, type EntryEditing, type EntryKind, EntryPanel, ownName } from "./entry-panel";
 import { SearchBox } from "./fields";
 import { Page } from "./layout";
 import { Empty, Loaded } from "./states";
@@ -38,17 +38,18 @@ export function Entries<K extends EntryKind>(props: EntriesProps<K>): JSX.Elemen
   const query = useList(list) as Query<unknown> as Query<Entry<K>[]>;
   const [search, setSearch] = useParam("search");
   const [id] = path;
+  const nameOf = props.nameOf ?? ownName;
   const create = can(`create${kind}` as Operation) && (
-    <Button kind="primary" icon={Plus} href={`${base}/new`}>
+    <Button kind="primary" icon={Plus} href={keepingQuery(`${base}/new`)}>
       New {noun}
     </Button>
   );
   const name: Column<Entry<K>> = {
     title: "Name",
-    sortBy: (entry) => entry.name.toLowerCase(),
+    sortBy: (entry) => nameOf(entry).toLowerCase(),
     cell: (entry) => (
       <span class="row">
-        <span class="truncate">{entry.name}</span>
+        <span class="truncate">{nameOf(entry)}</span>
         <Ownership entry={entry} />
       </span>
     ),
@@ -71,7 +72,7 @@ export function Entries<K extends EntryKind>(props: EntriesProps<K>): JSX.Elemen
       <Table
         label={title}
         columns={[name, ...columns, changed]}
-        rows={entries.filter((entry) => entry.name.toLowerCase().includes(search.trim().toLowerCase()))}
+        rows={entries.filter((entry) => nameOf(entry).toLowerCase().includes(search.trim().toLowerCase()))}
         rowKey={(entry) => entry.id}
         href={(entry) => keepingQuery(`${base}/${entry.id}`)}
         current={id}

@@ -17,7 +17,7 @@ import { toast } from "./toast";
 export interface Stored {
   id: string;
   tenant: string;
-  name: string;
+  name?: string;
   declared: boolean;
   version: number;
   updatedAt: string;
@@ -36,6 +36,8 @@ export interface EntryEditing<K extends EntryKind> {
   /** What a new one starts as. */
   blank: Draft<K>;
   wide?: boolean;
+  /** For a kind that has no `name`. */
+  nameOf?(entry: Entry<K>): string;
   /** What would be affected by deleting it. */
   dependents?(entry: Entry<K>): Promise<string[]> | string[];
   /** What deleting it leads to, in a sentence. */
@@ -51,6 +53,8 @@ interface PanelProps<K extends EntryKind> extends EntryEditing<K> {
   /** In place of `onClose`, where the page behind the panel is the entry’s own. */
   onDeleted?(): void;
 }
+
+export const ownName = (entry: Stored): string => entry.name ?? "";
 
 const NOT_EDITED = ["id", "tenant", "declared", "version", "createdAt", "updatedAt", "warnings"];
 
@@ -83,7 +87,7 @@ export function EntryPanel<K extends EntryKind>(props: PanelProps<K>): JSX.Eleme
 }
 
 function EntryForm<K extends EntryKind>(props: PanelProps<K> & { newest: Entry<K> | undefined }): JSX.Element {
-  const { kind, noun, blank, wide, dependents, consequence, newest, onClose, children } = props;
+  const { kind, noun, blank, wide, dependents, consequence, newest, onClose, children, nameOf = ownName } = props;
   // The version that the edits began from. Saving on top of any other is refused.
   const [entry, setEntry] = useState(newest);
   const form = useForm(entry ? (draftOf(entry) as Draft<K>) : blank);
@@ -103,15 +107,15 @@ function EntryForm<K extends EntryKind>(props: PanelProps<K> & { newest: Entry<K
     const saved = (await sent.catch((error) => {
       if (ApiError.from(error).status === 409) refresh();
       throw error;
-    })) as Stored & { warnings?: string[] };
+    })) as Entry<K>;
     onClose();
     refresh();
-    toast.success(`${entry ? "Saved" : "Created"} ${saved.name}`);
-    for (const warning of saved.warnings ?? []) toast.warning(warning);
+    toast.success(`${entry ? "Saved" : "Created"} ${nameOf(saved)}`);
+    for (const warning of (saved as { warnings?: string[] }).warnings ?? []) toast.warning(warning);
   };
   const remove = async (doomed: Entry<K>): Promise<void> => {
     const isDeleted = await confirm({
-      title: `Delete ${doomed.name}?`,
+      title: `Delete ${nameOf(doomed)}?`,
       text: consequence ?? "This cannot be undone.",
       dependents: await dependents?.(doomed),
       action: `Delete ${noun}`,
@@ -122,7 +126,7 @@ function EntryForm<K extends EntryKind>(props: PanelProps<K> & { newest: Entry<K
     (props.onDeleted ?? onClose)();
     // Once the panel has gone, or it would ask for what was just deleted.
     setTimeout(refresh);
-    toast.success(`Deleted ${doomed.name}`);
+    toast.success(`Deleted ${nameOf(doomed)}`);
   };
   const continueFrom = (newer: Entry<K>, kept: JsonObject): void => {
     setEntry(newer);
@@ -146,7 +150,7 @@ function EntryForm<K extends EntryKind>(props: PanelProps<K> & { newest: Entry<K
   );
   return (
     <Panel
-      title={entry?.name ?? `New ${noun}`}
+      title={entry ? nameOf(entry) : `New ${noun}`}
       badges={entry && <Ownership entry={entry} />}
       onSubmit={save}
       {...{ wide, form, footer, onClose }}

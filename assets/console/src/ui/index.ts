@@ -18,6 +18,7 @@ export * from "./form";
 export * from "./json-view";
 export * from "./layout";
 export * from "./menu";
+export * from "./outcome";
 export * from "./pairs";
 export * from "./runs";
 export * from "./schema-form";

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 const EXECUTABLE = process.env.TOOLGATE_BIN ?? new URL("../../../../target/debug/toolgate", import.meta.url).pathname;
-const FIRST_LINK = /(http:\/\/\S+?)\/(setup|demo|recovery)\/\S+(?=\s)/;
+const FIRST_LINK = /(http:\/\/\S+?)\/(setup|demo)\/\S+(?=\s)/;
 
 export interface Toolgate {
   url: string;

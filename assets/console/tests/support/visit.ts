@@ -61,14 +61,12 @@ export async function visit(page: Page, command: "serve" | "demo", config?: stri
 /** Follows the link that Toolgate printed, and arrives in the console as an admin. */
 export async function enter(page: Page, toolgate: Visit): Promise<void> {
   await page.goto(toolgate.link);
-  if (!toolgate.link.includes("/demo/")) {
-    if (toolgate.link.includes("/setup/")) await page.getByLabel("Name").fill(ADMIN.name);
+  if (toolgate.link.includes("/setup/")) {
+    await page.getByLabel("Name").fill(ADMIN.name);
     await page.getByLabel("Password").fill(ADMIN.password);
     await page.getByRole("button").last().click();
   }
-  await page.waitForURL((url) => url.href !== toolgate.link);
-  await toolgate.goto("/");
-  await page.getByRole("main").waitFor();
+  await page.getByRole("heading", { name: "Overview" }).waitFor();
 }
 
 /** Writes `<stem>-light.png` and `<stem>-dark.png`. */

@@ -2,11 +2,12 @@
 import { History, Inbox as InboxIcon } from "lucide-preact";
 import type { JSX } from "preact";
 import { readPages, useList, useLoaded } from "@/api";
+import { useStuckRuns } from "@/api/waiting";
 import { keepingQuery, navigate, type ScreenProps, useParam } from "@/lib";
 import { Badge, Card, Empty, Loaded, Page, Section, Tabs, Time } from "@/ui";
 import { RequestPanel } from "./request";
 import { InboxRow } from "./row";
-import { StuckRunPanel, StuckRunRow, useStuckRuns } from "./unknown";
+import { StuckRunPanel, StuckRunRow } from "./unknown";
 import { type Approval, KINDS, originOf, policiesOf, STATES, titleOf } from "./wording";
 import "./inbox.css";
 

@@ -2,7 +2,8 @@
 import { CircleAlert } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { can, type Item, me, type Schemas, useList, useQuery } from "@/api";
+import { type Item, type Schemas, useList, useQuery } from "@/api";
+import { mayResolve } from "@/api/waiting";
 import { isObject, keepingQuery } from "@/lib";
 import { Badge, Button, Facts, Loaded, Notice, Panel, ResolveDialog, Section, Time } from "@/ui";
 import { ArgumentList } from "./arguments";
@@ -11,15 +12,6 @@ import { InboxRow } from "./row";
 type Run = Item<"listRuns">;
 
 const unknownIn = ({ waits }: Pick<Run, "waits">) => waits.find((wait) => wait.reason === "operator");
-
-const mayResolve = ({ userId }: Pick<Run, "userId">): boolean =>
-  can("resolveRun") && (userId === me.id || can("toolgate:manage-workflows"));
-
-/** Those that the user can resolve. */
-export function useStuckRuns(every: number): Run[] {
-  const runs = useList("listRuns", can("listRuns") && { query: { state: "WaitingForOperator" } }, { every });
-  return runs.data?.filter(mayResolve) ?? [];
-}
 
 export function StuckRunRow({ run }: { run: Run }): JSX.Element {
   const wait = unknownIn(run);
