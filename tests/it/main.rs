@@ -21,6 +21,7 @@ mod hooks;
 mod masking_corpus;
 mod mcp_endpoint;
 mod mcp_servers;
+mod models;
 mod oauth;
 mod openapi;
 mod operations;

@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::wire::{Draft, Fault};
-use super::{Message, Model, Request, Said, ToolCall};
+use super::{Message, Model, Request, ToolCall};
 
 const MAX_CALLS: usize = 128;
 /// Mistral takes exactly nine letters and digits.
 const ID_LENGTH: usize = 9;
 
-pub(super) fn settle(draft: Draft, model: &Model, request: Request<'_>) -> Result<Said, Fault> {
-    let mut said = draft.said;
+pub(super) fn settle(mut draft: Draft, model: &Model, request: Request<'_>) -> Result<Draft, Fault> {
+    let said = &mut draft.said;
     if draft.cut_off {
         said.calls.clear();
     } else if said.calls.is_empty()
@@ -39,7 +39,7 @@ pub(super) fn settle(draft: Draft, model: &Model, request: Request<'_>) -> Resul
             call.id = std::iter::repeat_with(fastrand::alphanumeric).take(ID_LENGTH).collect();
         }
     }
-    Ok(said)
+    Ok(draft)
 }
 
 /// The calls of offered tools that `text` consists of: in `<tool_call>` tags, in a code fence, or bare.

@@ -102,39 +102,30 @@ impl Models {
         hear: &dyn Fn(Delta<'_>),
     ) -> Result<Reply> {
         let body = Body::chat(model, request)?;
-        let (input, has_spoken) = (tokens_in(body.bytes()), Cell::new(false));
+        let input = body.estimated_tokens();
         let output = model.output_tokens().min(request.max_output_tokens.unwrap_or(u32::MAX));
         let attempt = async |reservation: &Reservation| {
+            let has_spoken = Cell::new(false);
             let heard = |draft: &Draft, text: &str| {
-                let output = draft.output_tokens.unwrap_or(tokens_in(draft.output_bytes));
-                reservation.observe(model.price(
-                    draft.input_tokens.unwrap_or(input),
-                    draft.cached_tokens,
-                    output,
-                ));
+                reservation.observe(draft.usage(model, input));
                 if !text.is_empty() {
                     has_spoken.set(true);
                     hear(Delta::Text(text));
                 }
             };
             let draft = wire::chat(&self.outbound, model, &body, reservation.output_tokens, heard).await;
-            let reply = draft.and_then(|draft| {
-                let (cut_off, had_text) = (draft.cut_off, !draft.said.text.is_empty());
-                let said = calls::settle(draft, model, request)?;
-                if had_text && said.text.is_empty() {
-                    hear(Delta::Restart);
-                }
-                let stopped_by = reservation.shortened_by.clone().filter(|_| cut_off);
-                Ok((said, cut_off, stopped_by))
-            });
-            if reply.is_err() && has_spoken.replace(false) {
+            let draft = draft.and_then(|draft| calls::settle(draft, model, request));
+            // Text is taken back if the attempt failed, or if it turned out to be a call.
+            if has_spoken.get() && !draft.as_ref().is_ok_and(|draft| !draft.said.text.is_empty()) {
                 hear(Delta::Restart);
             }
-            reply
+            Ok((draft?, reservation.shortened_by.clone()))
         };
-        match self.persist(model, errand, (input, output), attempt).await? {
-            ((.., Some(limit)), _) => Err(Error::Throttled(limit)),
-            ((said, cut_off, None), usage) => Ok(Reply { said, cut_off, model: model.name.clone(), usage }),
+        let ((Draft { said, cut_off, .. }, shortened_by), usage) =
+            self.persist(model, errand, (input, output), attempt).await?;
+        match shortened_by {
+            Some(limit) if cut_off => Err(Error::Throttled(limit)),
+            _ => Ok(Reply { said, cut_off, model: model.name.clone(), usage }),
         }
     }
 
@@ -146,7 +137,7 @@ impl Models {
         errand: Errand<'_>,
     ) -> Result<Vec<Vec<f32>>> {
         let body = Body::embedding(model, texts);
-        let input = tokens_in(body.bytes());
+        let input = body.estimated_tokens();
         let attempt = async |reservation: &Reservation| {
             let (vectors, counted) = wire::embed(&self.outbound, model, &body).await?;
             reservation.observe(model.price(counted.unwrap_or(input), 0, 0));
@@ -203,10 +194,6 @@ pub fn choose<'a>(
         )),
         ([first, ..], _) => Ok(first),
     }
-}
-
-fn tokens_in(bytes: usize) -> u32 {
-    bytes.div_ceil(BYTES_PER_TOKEN).try_into().unwrap_or(u32::MAX)
 }
 
 fn failure(model: &Model, fault: &Fault, retries: u32) -> Error {

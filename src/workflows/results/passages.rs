@@ -39,8 +39,13 @@ impl Passages {
         &self.text[self.ranges[position].clone()]
     }
 
-    pub fn quote(&self, position: usize) -> String {
-        quote(&self.text, self.ranges[position].clone())
+    /// With up to `margin` bytes of what is on each side.
+    pub fn quote(&self, position: usize, margin: usize) -> String {
+        let (text, Range { start, end }) = (&self.text, &self.ranges[position]);
+        quote(
+            text,
+            text.ceil_char_boundary(start.saturating_sub(margin))..text.floor_char_boundary(end + margin),
+        )
     }
 
     /// At most `limit` positions, in order: up to half of them the best matches, and the rest spread evenly.

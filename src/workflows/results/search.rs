@@ -12,10 +12,11 @@ use crate::store::entries::Stored;
 use crate::store::sha256;
 use crate::workflows::models::{Errand, Model};
 
-const PASSAGE_BYTES: usize = 800;
+/// Short, since an embedding of many records blurs the one that matters. Each is shown with as much around it.
+const PASSAGE_BYTES: usize = 400;
 const MAX_PASSAGES_SHOWN: usize = 5;
 /// Bounds what one search can cost.
-const MAX_EMBEDDED: usize = 512;
+const MAX_EMBEDDED: usize = 1024;
 const BATCH: usize = 32;
 const BATCHES_AT_ONCE: usize = 4;
 const REMEMBERED_VECTORS: usize = 4096;
@@ -43,7 +44,7 @@ impl Results {
         if query.is_empty() {
             return Err(Error::invalid("Give a `query`: the words to look for."));
         }
-        let size = PASSAGE_BYTES.min(room / 2);
+        let size = PASSAGE_BYTES.min(room / 4);
         let passages = Passages::of(text, size, query).await?;
         let by_meaning = match self.models.embedder(&errand.payer.tenant, errand.labels).await? {
             Some(model) => self.rank_by_meaning(&model, &passages, query, errand).await.map(Some),
@@ -65,8 +66,8 @@ impl Results {
             passages.count(),
             passages.matches.len()
         );
-        for position in best.into_iter().take(MAX_PASSAGES_SHOWN.min(room / size)) {
-            answer += &format!("\n\n{}", passages.quote(position));
+        for position in best.into_iter().take(MAX_PASSAGES_SHOWN.min(room / (2 * size))) {
+            answer += &format!("\n\n{}", passages.quote(position, size / 2));
         }
         Ok(answer)
     }

@@ -55,7 +55,7 @@ impl Results {
         let passages = Passages::of(text, size, focus).await?;
         let chosen = passages.choose(MAX_PARTS);
         let read: usize = chosen.iter().map(|position| passages.text(*position).len()).sum();
-        let mut parts: Vec<String> = chosen.iter().map(|position| passages.quote(*position)).collect();
+        let mut parts: Vec<String> = chosen.iter().map(|position| passages.quote(*position, 0)).collect();
         let summary = loop {
             let summaries = stream::iter(parts).map(&summarize).buffered(REQUESTS_AT_ONCE);
             let mut summaries: Vec<String> = summaries.try_collect().await?;

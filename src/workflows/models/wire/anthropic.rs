@@ -164,8 +164,8 @@ impl Events {
         self.usage.extend(told.map(|(kind, tokens)| (kind.clone(), tokens.clone())));
         let tokens = |kind: &str| self.usage.get(kind).and_then(count);
         draft.cached_tokens = tokens("cache_read_input_tokens").unwrap_or_default();
-        let cache =
-            draft.cached_tokens.saturating_add(tokens("cache_creation_input_tokens").unwrap_or_default());
+        draft.cache_written_tokens = tokens("cache_creation_input_tokens").unwrap_or_default();
+        let cache = draft.cached_tokens.saturating_add(draft.cache_written_tokens);
         draft.input_tokens = tokens("input_tokens").map(|fresh| fresh.saturating_add(cache));
     }
 }

@@ -14,10 +14,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub use self::transport::Fault;
-use super::{Model, Provider, Request, Said};
+use super::{BYTES_PER_TOKEN, Model, Provider, Request, Said};
 use crate::error::Result;
 use crate::outbound::Outbound;
 use crate::store::entries::Stored;
+use crate::workflows::usage::{Cost, Usage};
+
+/// What Anthropic charges for writing to its five-minute cache, on top of the input price.
+const CACHE_WRITE_SURCHARGE: f64 = 0.25;
 
 /// A reply, as far as it has arrived.
 #[derive(Default)]
@@ -26,12 +30,22 @@ pub struct Draft {
     pub cut_off: bool,
     /// The server has said that the reply is whole.
     finished: bool,
-    /// Those that the server has told. Cached tokens are among the input's.
-    pub input_tokens: Option<u32>,
-    pub cached_tokens: u32,
-    pub output_tokens: Option<u32>,
+    /// Those that the server has told. What it read from its cache, or wrote to it, is part of the input.
+    input_tokens: Option<u32>,
+    cached_tokens: u32,
+    cache_written_tokens: u32,
+    output_tokens: Option<u32>,
     /// Of all that the model wrote, to estimate by where the server counts nothing.
-    pub output_bytes: usize,
+    output_bytes: usize,
+}
+
+impl Draft {
+    pub fn usage(&self, model: &Model, estimated_input: u32) -> Usage {
+        let output = self.output_tokens.unwrap_or(tokens_in(self.output_bytes));
+        let usage = model.price(self.input_tokens.unwrap_or(estimated_input), self.cached_tokens, output);
+        let surcharge = Cost::of(self.cache_written_tokens, model.input_price * CACHE_WRITE_SURCHARGE);
+        Usage { cost: usage.cost + surcharge, ..usage }
+    }
 }
 
 /// Builds a [`Draft`] from a provider's events. A reply that was not streamed is one event.
@@ -63,8 +77,8 @@ impl Body {
         Self(body)
     }
 
-    pub fn bytes(&self) -> usize {
-        self.0.to_string().len()
+    pub fn estimated_tokens(&self) -> u32 {
+        tokens_in(self.0.to_string().len())
     }
 }
 
@@ -120,4 +134,8 @@ pub async fn embed(
 
 fn count(tokens: &Value) -> Option<u32> {
     tokens.as_u64()?.try_into().ok()
+}
+
+fn tokens_in(bytes: usize) -> u32 {
+    bytes.div_ceil(BYTES_PER_TOKEN).try_into().unwrap_or(u32::MAX)
 }
