@@ -74,11 +74,11 @@ export const GROUPS: { title?: string; screens: Screen[] }[] = [
   { title: "Automation", screens: [
     { name: "workflows", title: "Workflows", icon: Workflow, needs: "toolgate:view-workflow-instance", key: "w", creates: ["workflow", AUTHORING] },
     { name: "runs", title: "Runs", icon: CirclePlay, needs: "toolgate:view-workflow-instance" },
-    { name: "agents", title: "Agents", icon: Bot, needs: CATALOG },
-    { name: "assistants", title: "Assistants", icon: Sparkles, needs: CATALOG },
-    { name: "skills", title: "Skills", icon: BookOpen, needs: CATALOG },
-    { name: "models", title: "Models", icon: Cpu, needs: CATALOG },
-    { name: "usage", title: "Usage", icon: ChartColumn, needs: "toolgate:view-all-runs" },
+    { name: "agents", title: "Agents", icon: Bot, needs: CATALOG, creates: ["agent", "createAgent"] },
+    { name: "assistants", title: "Assistants", icon: Sparkles, needs: CATALOG, creates: ["assistant", "createAssistant"] },
+    { name: "skills", title: "Skills", icon: BookOpen, needs: CATALOG, creates: ["skill", "createSkill"] },
+    { name: "models", title: "Models", icon: Cpu, needs: CATALOG, creates: ["model", "createModel"] },
+    { name: "usage", title: "Usage", icon: ChartColumn, needs: "toolgate:view-workflow-instance" },
   ] },
   { title: "People", screens: [
     { name: "users", title: "Users", icon: Users, needs: PEOPLE, key: "u", creates: ["invitation", "createInvitation"] },

@@ -1,12 +1,11 @@
 // What an agent, a step or an assistant is given: a model, skills and tools.
 import { X } from "lucide-preact";
-import type { ComponentChildren, JSX } from "preact";
+import type { JSX } from "preact";
 import { can, type Schemas, useList } from "@/api";
-import { plural } from "@/lib";
 import { Badge } from "./badge";
 import { Button } from "./button";
 import { Field, type FieldProps, type Option, SelectField } from "./fields";
-import { matchesPattern, TagsField } from "./tags";
+import { TagsField } from "./tags";
 import "./uses.css";
 
 interface ModelProps extends FieldProps {
@@ -37,28 +36,29 @@ interface UsesProps<M extends string> extends FieldProps {
   uses: Use<M>[];
   onChange(uses: Use<M>[]): void;
   noun: string;
-  /** What exists, by name, with its description. Undefined until it is known. */
-  known: Map<string, string> | undefined;
   /** The first is what a new one gets. */
   modes: [Option<M>, ...Option<M>[]];
+  suggestions: readonly string[];
+  onType?(text: string): void;
+  /** The names that stand for nothing. */
+  missing: readonly string[];
+  describe?(name: string): string | undefined;
 }
 
-function UsesField<M extends string>({ uses, onChange, noun, known, modes, ...field }: UsesProps<M>): JSX.Element {
-  const unused = [...(known?.keys() ?? [])].filter((name) => !uses.some((use) => use.name === name));
-  const add = (names: string[]): void => {
-    const fresh = names.filter((name) => !uses.some((use) => use.name === name));
-    onChange([...uses, ...fresh.map((name) => ({ name, mode: modes[0].value }))]);
-  };
-  const matches = (pattern: string): number =>
-    [...(known?.keys() ?? [])].filter((name) => matchesPattern(pattern, name)).length;
-  const row = ({ name, mode }: Use<M>, at: number, disabled: boolean): ComponentChildren => (
+/** A list of names, each with a mode. */
+export function UsesField<M extends string>(props: UsesProps<M>): JSX.Element {
+  const { uses, onChange, noun, modes, suggestions, onType, missing, describe, ...field } = props;
+  const isFresh = (name: string): boolean => !uses.some((use) => use.name === name);
+  const add = (names: string[]): void =>
+    onChange([...uses, ...names.filter(isFresh).map((name) => ({ name, mode: modes[0].value }))]);
+  const row = ({ name, mode }: Use<M>, at: number, disabled: boolean): JSX.Element => (
     <li key={name} class="row">
       <div class="grow">
         <div class="row">
           <span class="strong truncate">{name}</span>
-          {known && matches(name) === 0 && <Badge tone="warning">No such {noun}</Badge>}
+          {missing.includes(name) && <Badge tone="warning">No such {noun}</Badge>}
         </div>
-        <div class="muted small truncate">{known?.get(name) ?? (matches(name) > 0 && plural(matches(name), noun))}</div>
+        <div class="muted small truncate">{describe?.(name)}</div>
       </div>
       <SelectField<M>
         label={`Mode of ${name}`}
@@ -83,9 +83,10 @@ function UsesField<M extends string>({ uses, onChange, noun, known, modes, ...fi
               label={`Add a ${noun}`}
               hideLabel
               placeholder={`Add a ${noun}…`}
-              suggestions={unused}
+              suggestions={suggestions.filter(isFresh)}
               value={[]}
               onChange={add}
+              onType={onType}
             />
           )}
         </div>
@@ -94,50 +95,30 @@ function UsesField<M extends string>({ uses, onChange, noun, known, modes, ...fi
   );
 }
 
-interface ListProps<T> extends FieldProps {
-  value: readonly T[] | undefined;
-  onChange(value: T[]): void;
+type SkillUse = Schemas["SkillUse"];
+
+interface SkillsProps extends FieldProps {
+  value: readonly { skill: string; mode?: SkillUse["mode"] }[] | undefined;
+  onChange(value: SkillUse[]): void;
 }
 
-const described = (things: { name: string; description?: string | null }[] | undefined) =>
-  things && new Map(things.map(({ name, description }) => [name, description ?? ""]));
-
-export function SkillsField({ value = [], onChange, ...field }: ListProps<Schemas["SkillUse"]>): JSX.Element {
+export function SkillsField({ value = [], onChange, ...field }: SkillsProps): JSX.Element {
+  const skills = useList("listSkills").data;
+  const find = (name: string) => skills?.find((skill) => skill.name === name);
   return (
-    <UsesField<Schemas["SkillMode"]>
+    <UsesField<SkillUse["mode"]>
       hint="A skill on demand costs only its description until the model loads it."
       {...field}
       noun="skill"
-      known={described(useList("listSkills").data)}
       modes={[
         { value: "always", label: "Always" },
         { value: "on_demand", label: "On demand" },
       ]}
+      suggestions={skills?.map(({ name }) => name) ?? []}
+      missing={value.map(({ skill }) => skill).filter((name) => skills && !find(name))}
+      describe={(name) => find(name)?.description}
       uses={value.map(({ skill, mode = "always" }) => ({ name: skill, mode }))}
       onChange={(uses) => onChange(uses.map(({ name, mode }) => ({ skill: name, mode })))}
-    />
-  );
-}
-
-type Confirmation = Schemas["Confirmation"];
-
-const AUTO: Option<Confirmation> = { value: "Auto", label: "Runs at once" };
-const ASKS: Option<Confirmation> = { value: "RequiresConfirmation", label: "Asks first" };
-
-/** The tools that a model may call. With `asksFirst`, a new one needs confirmation. */
-export function AllowlistField(
-  props: ListProps<{ tool: string; confirmation?: Confirmation }> & { asksFirst?: boolean },
-): JSX.Element {
-  const { value = [], onChange, asksFirst, ...field } = props;
-  const modes: UsesProps<Confirmation>["modes"] = asksFirst ? [ASKS, AUTO] : [AUTO, ASKS];
-  return (
-    <UsesField<Confirmation>
-      {...field}
-      noun="tool"
-      known={described(useList("listTools").data)}
-      modes={modes}
-      uses={value.map(({ tool, confirmation = modes[0].value }) => ({ name: tool, mode: confirmation }))}
-      onChange={(uses) => onChange(uses.map(({ name, mode }) => ({ tool: name, confirmation: mode })))}
     />
   );
 }
