@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { defineConfig, type ProxyOptions } from "vite";
+import { defineConfig, type Plugin, type ProxyOptions } from "vite";
 
 /** What the executable answers itself. Every other path is the console's. */
 const SERVER_PATHS =
@@ -11,7 +11,17 @@ export function proxyTo(target: string): Record<string, ProxyOptions> {
 
 const here = (path: string): string => new URL(path, import.meta.url).pathname;
 
+/** Vite gathers the licences of code only. */
+const fontLicense: Plugin = {
+  name: "font-license",
+  generateBundle() {
+    const source = readFileSync(here("node_modules/@fontsource-variable/inter/LICENSE"));
+    this.emitFile({ type: "asset", fileName: "console/inter-license.txt", source });
+  },
+};
+
 export default defineConfig({
+  plugins: [fontLicense],
   root: here("."),
   resolve: { alias: { "@": here("src") } },
   server: { proxy: proxyTo(process.env.TOOLGATE_URL ?? "http://127.0.0.1:8080") },
