@@ -70,6 +70,16 @@ impl Failure {
         Self { fate, ..self }
     }
 
+    /// For the failure of a request that comes before the call itself.
+    pub(super) fn before_the_call(self) -> Self {
+        if self.fate == Fate::Unknown { self.fated(Fate::Untaken) } else { self }
+    }
+
+    /// For the failure of a request that continues a call which the upstream has taken.
+    pub(super) fn amid_the_call(self) -> Self {
+        if self.fate == Fate::Untaken { self.fated(Fate::Unknown) } else { self }
+    }
+
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("JSON values serialize")
     }

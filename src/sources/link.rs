@@ -158,9 +158,10 @@ impl Link {
             }
         }
         let fate = match status.as_u16() {
-            408 | 429 | 503 => Fate::Untaken,
-            // A proxy says these when it has lost the server behind it. Those from 520 are Cloudflare's.
-            502 | 504 | 520.. => Fate::Unknown,
+            429 => Fate::Untaken,
+            // A proxy or a timeout middleware says these when it has lost, or given up on, a handler that may still
+            // finish. Those from 520 are Cloudflare's.
+            408 | 502..=504 | 520.. => Fate::Unknown,
             _ => Fate::Answered,
         };
         Failure::upstream(message).with("status", status.as_u16()).with("body", error_body(body)).fated(fate)

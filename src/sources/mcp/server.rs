@@ -113,7 +113,7 @@ impl Server {
         loop {
             let connection = match self.stateless_for(client) {
                 Some(connection) => connection,
-                None => Box::pin(self.pooled(link, client)).await?,
+                None => Box::pin(self.pooled(link, client)).await.map_err(Failure::before_the_call)?,
             };
             match work(connection.clone()).await {
                 Err(Fault::Lost(_)) if std::mem::take(&mut may_retry) => {

@@ -207,7 +207,7 @@ fn is_retryable(failure: &Failure, is_marked: bool) -> bool {
     match (failure.code, failure.fate) {
         (Code::UpstreamError, Fate::Untaken) => true,
         (Code::UpstreamError | Code::Unavailable, _) => {
-            !is_marked && status.is_none_or(|status| status >= 500)
+            !is_marked && status.is_none_or(|status| matches!(status, 408 | 500..))
         }
         _ => false,
     }

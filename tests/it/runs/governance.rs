@@ -68,7 +68,7 @@ async fn a_rejection_fails_the_run_and_only_a_call_that_was_not_taken_keeps_its_
     decide(&mia, &request_of(&run).await, "reject", json!({})).await;
     assert!(run.failure().await.contains("mia rejected it"));
 
-    let statuses = parking_lot::Mutex::new(vec![200, 504, 503]);
+    let statuses = parking_lot::Mutex::new(vec![200, 504, 429]);
     office.bank.answer(move |request| echo(request).status(statuses.lock().pop().unwrap()));
     run.act("retry", json!({})).await.ok();
     decide(&mia, &request_of(&run).await, "approve", json!({})).await;

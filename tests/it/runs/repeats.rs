@@ -3,6 +3,8 @@
 use std::io::Read;
 
 use super::*;
+use crate::support::mcp_server::McpServer;
+use crate::support::{LEGACY, MODERN};
 
 const EAGER: &str = "retries = 3\nbackoff_ms = 1";
 
@@ -105,23 +107,64 @@ async fn a_payment_is_retried_only_if_the_answer_says_that_it_was_not_taken() {
     let office = Office::open(&payment(EAGER, "")).await;
     let see_other = Reply::empty(303).header("location", "/read?tag=receipt");
     for (reply, state, sends) in [
-        (Reply::empty(503), "Failed", 4),
         (Reply::empty(429), "Failed", 4),
         (Reply::empty(500), "Failed", 1),
         (Reply::empty(400), "Failed", 1),
+        (Reply::empty(408), "WaitingForOperator", 1),
         (Reply::empty(502), "WaitingForOperator", 1),
+        (Reply::empty(503), "WaitingForOperator", 1),
         (Reply::empty(504), "WaitingForOperator", 1),
         (see_other, "WaitingForOperator", 1),
     ] {
         let earlier = office.tags().len();
         office.bank.answer(move |request| match &*tag_of(request) {
             "rent" => reply.clone(),
-            "receipt" => Reply::empty(503),
+            "receipt" => Reply::empty(429),
             _ => echo(request),
         });
         office.start("pay", json!({})).await.reaches(state).await;
         assert_eq!(office.tags()[earlier..].iter().filter(|tag| *tag == "rent").count(), sends, "{state}");
     }
+}
+
+#[tokio::test]
+async fn a_read_is_retried_after_the_answers_that_leave_a_payment_unknown() {
+    let office = Office::open(&workflow("read", EAGER, &[("read", &calls(&["read rent"]))])).await;
+    for status in [408, 503] {
+        office.answer("rent", Reply::empty(status));
+        let reason = office.start("read", json!({})).await.failure().await;
+        assert!(reason.contains("after 4 attempts"), "{reason}");
+    }
+}
+
+async fn in_front_of(server: &McpServer) -> Office {
+    let work = workflow("crm", EAGER, &[("work", "tools = [{ tool = 'crm_work' }]")]);
+    Office::open(&format!("\n{}{work}", server.config("crm"))).await
+}
+
+#[tokio::test]
+async fn an_mcp_call_that_is_turned_away_in_its_second_round_is_not_begun_again() {
+    let server = McpServer::start(MODERN, |asked| match asked.method() {
+        "tools/call" if asked.params()["requestState"] == "begun" => Some(Reply::empty(429)),
+        "tools/call" => asked.result(json!({ "resultType": "input_required", "requestState": "begun" })),
+        _ => None,
+    });
+    let office = in_front_of(&server).await;
+
+    office.start("crm", json!({})).await.reaches("WaitingForOperator").await;
+
+    assert_eq!(server.received("tools/call").len(), 2);
+}
+
+#[tokio::test]
+async fn an_mcp_call_whose_handshake_fails_needs_no_operator() {
+    let server = McpServer::start(LEGACY, |_| None);
+    let office = in_front_of(&server).await;
+    server.upstream.answer(|_| Reply::empty(502));
+
+    let reason = office.start("crm", json!({})).await.failure().await;
+
+    assert!(reason.contains("after 4 attempts"), "{reason}");
 }
 
 #[tokio::test]

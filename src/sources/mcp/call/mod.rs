@@ -114,9 +114,10 @@ impl Call<'_> {
             return Box::pin(self.resume(ticket)).await;
         }
         let mut round = Cow::Borrowed(&self.peer.round);
-        for _ in 0..MAX_ROUNDS {
+        for number in 0..MAX_ROUNDS {
             let attempt = async |connection| self.attempt(connection, &round).await;
-            match self.server.using(self.link, self.client, attempt).await? {
+            let answer = self.server.using(self.link, self.client, attempt).await;
+            match answer.map_err(|failure| if number == 0 { failure } else { failure.amid_the_call() })? {
                 Output::Result { json, outcome: Outcome::InputRequired }
                     if self.peer.era != Some(Era::Modern) =>
                 {
