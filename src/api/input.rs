@@ -132,12 +132,33 @@ impl<T: JsonSchema> Input for Patch<T> {
             let choices = json!([std::mem::take(field), { "type": "null" }]);
             field.extend(about.into_iter().flatten().chain([("anyOf".to_owned(), choices)]));
         }
-        let description =
-            "The version that you read. If someone has made a newer one, the change is refused.";
-        properties(&mut schema)
-            .insert("version".into(), json!({ "type": "integer", "description": description }));
-        InputSchemas { body: Some(schema), ..InputSchemas::default() }
+        body_with_version(schema)
     }
+}
+
+/// A whole `T`, to replace the one that an entry has.
+pub(super) struct Replacement<T> {
+    /// Of the entry.
+    pub version: Option<i64>,
+    pub value: T,
+}
+
+impl<T: DeserializeOwned + JsonSchema> Input for Replacement<T> {
+    fn read(raw: &RawInput) -> Result<Self> {
+        let mut fields = raw.fields()?;
+        Ok(Self { version: take(&mut fields, "version")?, value: json::from_input(Value::Object(fields))? })
+    }
+
+    fn schemas(generator: &mut SchemaGenerator) -> InputSchemas {
+        body_with_version(T::json_schema(generator))
+    }
+}
+
+fn body_with_version(mut schema: Schema) -> InputSchemas {
+    let description = "The version that you read. If someone has made a newer one, the change is refused.";
+    properties(&mut schema)
+        .insert("version".into(), json!({ "type": "integer", "description": description }));
+    InputSchemas { body: Some(schema), ..InputSchemas::default() }
 }
 
 /// A [`Patch`] that names its target in the body, not in the path.

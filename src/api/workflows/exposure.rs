@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{WorkflowDraft, change};
-use crate::api::input::Body;
+use crate::api::input::Replacement;
 use crate::api::route::{Context, Route};
 use crate::error::{Error, Result};
 use crate::identity::{Permission, Principal};
@@ -25,13 +25,15 @@ pub(super) fn routes() -> Vec<Route> {
     ]
 }
 
-async fn expose(context: Context, Body(exposure): Body<McpExposure>) -> Result<WorkflowDraft> {
+async fn expose(context: Context, replacement: Replacement<McpExposure>) -> Result<WorkflowDraft> {
+    let Replacement { version, value: exposure } = replacement;
     change(&context, context.id.clone(), move |db, principal, workflow| {
         exposure.validate()?;
-        if Version::latest(db, &workflow.id)?.is_none() {
+        let Some(latest) = Version::latest(db, &workflow.id)? else {
             return Err(Error::Conflict("Publish this workflow first. Only published versions run.".into()));
-        }
-        let exposed = set(db, principal, &workflow.id, Some(exposure))?;
+        };
+        latest.check_callable_as(&exposure)?;
+        let exposed = set(db, principal, &workflow.id, Some(exposure), version.unwrap_or(workflow.version))?;
         check_tool_names(db)?;
         check_may_steer(db, principal, &exposed.tenant, Ingredient::Workflow(&exposed.name))?;
         WorkflowDraft::of(db, exposed)
@@ -41,11 +43,22 @@ async fn expose(context: Context, Body(exposure): Body<McpExposure>) -> Result<W
 
 async fn withdraw(context: Context, (): ()) -> Result<()> {
     change(&context, context.id.clone(), |db, principal, workflow| {
-        set(db, principal, &workflow.id, None).map(drop)
+        set(db, principal, &workflow.id, None, workflow.version).map(drop)
     })
     .await
 }
 
-fn set(db: &Db<'_>, by: &Principal, id: &str, exposure: Option<McpExposure>) -> Result<Stored<Workflow>> {
-    entries::update(db, &by.author(), id, json::to_object(&json!({ "expose": exposure }))?)
+fn set(
+    db: &Db<'_>,
+    by: &Principal,
+    id: &str,
+    exposure: Option<McpExposure>,
+    version: i64,
+) -> Result<Stored<Workflow>> {
+    entries::update(
+        db,
+        &by.author(),
+        id,
+        json::to_object(&json!({ "expose": exposure, "version": version }))?,
+    )
 }

@@ -107,6 +107,24 @@ impl Version {
         Ok(accepted)
     }
 
+    /// Refuses an exposure that leaves out an input which every run needs, since no call could then start one.
+    pub fn check_callable_as(&self, exposure: &McpExposure) -> Result<()> {
+        let (own, has) = (&self.workflow.inputs, |inputs: &[Input], name: &str| {
+            inputs.iter().any(|input| input.name == name)
+        });
+        let required = own.iter().filter(|input| input.required).map(|input| &input.name);
+        let undeclared = self.needed_inputs().iter().filter(|name| !has(own, name));
+        match required.chain(undeclared).find(|name| !has(&exposure.inputs, name)) {
+            Some(name) => Err(Error::field(
+                "inputs",
+                format!(
+                    "Every run of this workflow needs the input `{name}`. Add it, so that a call can give it."
+                ),
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// Those that an expression reads without asking whether they are there.
     fn needed_inputs(&self) -> &BTreeSet<String> {
         self.needed_inputs.get_or_init(|| {

@@ -81,6 +81,32 @@ pub async fn exposing_changing_and_withdrawing_are_each_on_record() {
 }
 
 #[tokio::test]
+async fn an_exposure_made_from_an_old_version_is_refused() {
+    let world = World::start("").await;
+    let admin = world.admin();
+    let path = offer(&admin, "summary").await;
+    let read = admin.get(&path).await.ok()["version"].take();
+
+    expose(&admin, &path, json!({ "toolName": "first", "version": read })).await.ok();
+    expose(&admin, &path, json!({ "toolName": "second", "version": read })).await.problem(409);
+
+    assert_eq!(admin.get(&path).await.ok()["expose"]["toolName"], "first");
+}
+
+#[tokio::test]
+async fn an_exposure_that_no_call_could_start_a_run_through_is_refused() {
+    let world = World::start("").await;
+    let admin = world.admin();
+    let path = draft(&admin, "Summary").await;
+    let inputs = json!([{ "name": "month", "required": true }, { "name": "purpose" }]);
+    admin.put(&path, json!({ "inputs": inputs })).await.ok();
+    publish(&admin, &path).await;
+
+    assert!(expose(&admin, &path, json!({ "toolName": "summary" })).await.problem(400).contains("`month`"));
+    expose(&admin, &path, json!({ "toolName": "summary", "inputs": [inputs[0]] })).await.ok();
+}
+
+#[tokio::test]
 async fn a_name_belongs_to_the_tool_that_had_it_first() {
     let world = World::start("").await;
     let admin = world.admin();

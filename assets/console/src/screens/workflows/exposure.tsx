@@ -90,13 +90,13 @@ function ExposurePanel({ workflow, inputs, onClose }: ExposureProps & { onClose(
     },
   );
   const save = async (): Promise<void> => {
-    const { expose: newest } = await call("getWorkflow", { id });
+    const { expose: newest, version } = await call("getWorkflow", { id });
     if (!sameJson(newest, known)) {
       setKnown(newest);
       refresh();
       throw new Error("Someone has changed this since you opened it. Save again to replace their change.");
     }
-    await call("exposeWorkflow", { id, body: form.values });
+    await call("exposeWorkflow", { id, body: { ...form.values, version } });
     onClose();
     toast.success(`Agents can now call run_${form.values.toolName}`);
   };
