@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use anyhow::anyhow;
-use rusqlite::{Connection, Transaction, TransactionBehavior};
+use rusqlite::{Connection, TransactionBehavior};
 use tokio::sync::{mpsc, oneshot};
 
 use super::{Db, Sealer};
@@ -65,16 +65,16 @@ impl Writer {
 }
 
 fn commit(connection: &mut Connection, sealer: &Sealer, batch: &mut [Box<dyn Job>]) -> rusqlite::Result<()> {
-    let mut transaction: Transaction<'_> =
-        connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let db = Db { connection: &transaction, sealer };
+    // The library's own savepoints would be parsed anew for each job.
+    let execute = |statement| transaction.prepare_cached(statement)?.execute([]);
     for job in batch {
-        let savepoint = transaction.savepoint()?;
-        let db = Db { connection: &savepoint, sealer };
-        if catch_unwind(AssertUnwindSafe(|| job.run(&db))).unwrap_or(false) {
-            savepoint.commit()?;
-        } else {
-            savepoint.finish()?;
+        execute("SAVEPOINT job")?;
+        if !catch_unwind(AssertUnwindSafe(|| job.run(&db))).unwrap_or(false) {
+            execute("ROLLBACK TO job")?;
         }
+        execute("RELEASE job")?;
     }
     transaction.commit()
 }

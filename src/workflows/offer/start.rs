@@ -80,6 +80,9 @@ impl Offer {
 
 /// Returns once the run has ended, or waits for a person, whom the caller may have to fetch.
 async fn follow(watch: &mut Watch, call: &WorkflowCall<'_>) -> Result<()> {
+    if call.peer.progress_token.is_none() {
+        watch.ignore_steps();
+    }
     let mut reports = 0;
     while !watch.run.state.is_waiting()
         && let Some(event) = watch.next().await?

@@ -1,9 +1,7 @@
 //! Changing a run from outside: waking, cancelling and retrying it.
 
-use std::sync::Arc;
-
 use super::rows::{self, Row};
-use super::{Event, Run, Runs, State};
+use super::{Run, Runs, State};
 use crate::error::{Error, Result};
 use crate::store::Db;
 
@@ -128,7 +126,7 @@ impl Runs {
     }
 
     pub(super) fn publish(&self, row: &Row) {
-        self.0.watchers.publish(&row.run.id, || Event::Run(Arc::new(row.run.clone())));
+        self.0.watchers.publish_run(&row.run);
     }
 }
 

@@ -60,7 +60,7 @@ impl<'a> Journal<'a> {
     pub fn show(&self, entry: Entry) -> Arc<Entry> {
         let entry = Arc::new(entry);
         self.seat.live.shown.lock().insert(entry.key.clone(), entry.clone());
-        self.seat.runs.0.watchers.publish(&self.seat.id, || Event::Entry(entry.clone()));
+        self.seat.runs.0.watchers.publish_of_step(&self.seat.id, || Event::Entry(entry.clone()));
         entry
     }
 

@@ -187,7 +187,7 @@ impl<'a> Task<'a> {
     /// Tells those who watch the run. It is not kept.
     pub fn emit(&self, data: Value) {
         let event = || Event::Live { step: self.key.as_str().into(), data: Arc::new(data) };
-        self.runs().0.watchers.publish(&self.run().id, event);
+        self.runs().0.watchers.publish_of_step(&self.run().id, event);
     }
 
     /// What to return to wait for the approval request or the child run `id`, whose end wakes the run.

@@ -26,14 +26,27 @@ pub enum Event {
     Missed,
 }
 
-/// By run, for the runs that someone watches, with how many do.
+/// By run, for the runs that someone watches.
 #[derive(Default)]
-pub(super) struct Watchers(Mutex<HashMap<String, (Sender<Event>, usize)>>);
+pub(super) struct Watchers(Mutex<HashMap<String, Audience>>);
+
+struct Audience {
+    sender: Sender<Event>,
+    size: usize,
+    /// How many of them want more than the run's own changes.
+    following_steps: usize,
+}
 
 impl Watchers {
-    pub fn publish(&self, id: &str, event: impl FnOnce() -> Event) {
-        if let Some((sender, _)) = self.0.lock().get(id) {
-            sender.send(event()).ok();
+    pub fn publish_run(&self, run: &Run) {
+        if let Some(audience) = self.0.lock().get(&run.id) {
+            audience.sender.send(Event::Run(Arc::new(run.clone()))).ok();
+        }
+    }
+
+    pub fn publish_of_step(&self, run_id: &str, event: impl FnOnce() -> Event) {
+        if let Some(audience) = self.0.lock().get(run_id).filter(|audience| audience.following_steps > 0) {
+            audience.sender.send(event()).ok();
         }
     }
 }
@@ -42,14 +55,22 @@ pub(super) struct Subscription {
     runs: Runs,
     id: String,
     events: Receiver<Event>,
+    follows_steps: bool,
 }
 
 impl Subscription {
     pub fn new(runs: &Runs, id: &str) -> Self {
         let mut all = runs.0.watchers.0.lock();
-        let (sender, count) = all.entry(id.to_owned()).or_insert_with(|| (Sender::new(MAX_UNREAD), 0));
-        *count += 1;
-        Self { runs: runs.clone(), id: id.to_owned(), events: sender.subscribe() }
+        let nobody = || Audience { sender: Sender::new(MAX_UNREAD), size: 0, following_steps: 0 };
+        let audience = all.entry(id.to_owned()).or_insert_with(nobody);
+        audience.size += 1;
+        audience.following_steps += 1;
+        Self {
+            runs: runs.clone(),
+            id: id.to_owned(),
+            events: audience.sender.subscribe(),
+            follows_steps: true,
+        }
     }
 
     /// `run` was read after the subscription was made.
@@ -61,9 +82,10 @@ impl Subscription {
 impl Drop for Subscription {
     fn drop(&mut self) {
         let mut all = self.runs.0.watchers.0.lock();
-        let Some((_, count)) = all.get_mut(&self.id) else { return };
-        *count -= 1;
-        if *count == 0 {
+        let Some(audience) = all.get_mut(&self.id) else { return };
+        audience.size -= 1;
+        audience.following_steps -= usize::from(self.follows_steps);
+        if audience.size == 0 {
             all.remove(&self.id);
         }
     }
@@ -78,9 +100,18 @@ pub struct Watch {
 }
 
 impl Watch {
+    /// Spares a watcher who needs only the run's state a wake-up for all that its steps do. Such events still come
+    /// while someone else wants them.
+    pub fn ignore_steps(&mut self) {
+        let Subscription { runs, id, follows_steps, .. } = &mut self.subscription;
+        if let Some(audience) = runs.0.watchers.0.lock().get_mut(id) {
+            audience.following_steps -= usize::from(std::mem::take(follows_steps));
+        }
+    }
+
     /// None once the run has ended, or the server is stopping. Dropping the future loses no change of the run.
     pub async fn next(&mut self) -> Result<Option<Event>> {
-        let Subscription { runs, id, events } = &mut self.subscription;
+        let Subscription { runs, id, events, .. } = &mut self.subscription;
         while !self.run.state.has_ended() {
             match runs.0.stopping.run_until_cancelled(events.recv()).await {
                 Some(Ok(Event::Run(run))) if run.revision <= self.run.revision => {}
@@ -98,12 +129,6 @@ impl Watch {
             }
         }
         Ok(None)
-    }
-
-    /// Also returns if the server is stopping.
-    pub async fn until_ended(&mut self) -> Result<()> {
-        while self.next().await?.is_some() {}
-        Ok(())
     }
 }
 
