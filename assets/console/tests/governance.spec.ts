@@ -29,6 +29,11 @@ test("add a policy, and approve the call that it stops", async ({ page, start, s
   await expect(page.getByText("2 of 3 calls would have ended differently.")).toBeVisible();
   await page.getByRole("row").last().scrollIntoViewIfNeeded();
   await look(page, "policy replay");
+  const opened = page.waitForEvent("popup");
+  await page.getByRole("row").last().getByRole("link").click();
+  const record = await opened;
+  await expect(record.getByRole("dialog", { name: /shop_refundOrder/ })).toContainText("max");
+  await record.close();
   await page.getByRole("button", { name: "Create policy" }).click();
   await expect(page.getByRole("row", { name: /Large refunds.*Ask admins/ })).toBeVisible();
   await look(page, "policies");

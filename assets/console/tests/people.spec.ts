@@ -69,7 +69,7 @@ test("let programs and other people in", async ({ page, start }) => {
   await look(page, "clients empty");
   await page.getByRole("tab", { name: "Configured" }).click();
   await page.getByRole("link", { name: "New client" }).click();
-  await fill("Client id", "reports");
+  await fill("Client ID", "reports");
   await page.getByLabel("Service account").selectOption("nightly");
   await press("Generate a secret");
   await look(page, "client");
@@ -80,7 +80,7 @@ test("let programs and other people in", async ({ page, start }) => {
   await page.getByRole("link", { name: "New provider" }).click();
   await fill("Name", "corp");
   await fill("Issuer URL", toolgate.url);
-  await fill("Client id", "toolgate");
+  await fill("Client ID", "toolgate");
   await press("Add a mapping");
   await fill("Name of mapping 1", "ops");
   await page.getByLabel("Value of mapping 1").pressSequentially("operator, auditor");

@@ -1,5 +1,6 @@
 import { expect, look, open } from "./support/index.ts";
 import { test } from "./support/shop.ts";
+import { startToolgate } from "./support/toolgate.ts";
 
 test("import a description, then review a change to it", async ({ page, start, shop }) => {
   const toolgate = await start.serve();
@@ -74,7 +75,7 @@ test("upload a description, label it, and delete it knowing what depends on it",
   await expect(page.getByText("Toolset “orders”. It selects nothing else.")).toBeVisible();
   await look(page, "resource delete");
   await page.getByRole("button", { name: "Delete resource" }).click();
-  await expect(page.getByText("No resource yet")).toBeVisible();
+  await expect(page.getByText("No resources yet")).toBeVisible();
   await open(page, "Toolsets");
   await expect(page.getByText("shop_* has no effect.")).toBeVisible();
   await page.getByRole("table").getByRole("link", { name: "orders" }).click();
@@ -125,4 +126,33 @@ test("change how Toolgate signs in, and back, which clears the secret", async ({
   await page.getByRole("button", { name: "Save" }).click();
   await expect.poll(() => toolgate.api("GET", `${path}/status`)).toMatchObject({ hasClientSecret: false });
   expect(await toolgate.api("GET", path)).toMatchObject({ auth: "none", issuer: null, requiresDpop: false });
+});
+
+test("add an MCP server, and take the prefix off its tools", async ({ page, start, shop }) => {
+  const upstream = await startToolgate("serve", shop.config);
+  try {
+    const toolgate = await start.serve();
+    await open(page, "Resources");
+    await page.getByRole("link", { name: "Add a resource" }).click();
+    await page.getByRole("radio", { name: /MCP server/ }).check();
+    await page.getByLabel("Server URL").fill(`${upstream.url}/mcp`);
+    await page.getByLabel("Name", { exact: true }).fill("branch");
+    await page.getByRole("button", { name: "Add a header" }).click();
+    await page.getByLabel("Name of header 1").fill("Authorization");
+    await page.getByLabel("Value of header 1").fill(`Bearer ${upstream.token("head-office", "member")}`);
+    await page.getByRole("button", { name: "Preview tools" }).click();
+    await page.getByLabel("Select branch_shop_getOrder").waitFor();
+    await look(page, "add mcp");
+    await page.getByRole("button", { name: "Import 4 tools" }).click();
+    await page.getByRole("link", { name: "Open the resource" }).click();
+
+    await page.getByRole("link", { name: "Settings" }).click();
+    await page.getByLabel("Prefix").clear();
+    await page.getByRole("button", { name: "Save" }).click();
+    await page.getByRole("link", { name: /^shop_getOrder/ }).waitFor();
+    await toolgate.callTool(toolgate.token("max", "member"), "shop_getOrder", { id: 7 });
+    expect(shop.calls).toEqual(["GET /orders/7"]);
+  } finally {
+    await upstream.stop();
+  }
 });

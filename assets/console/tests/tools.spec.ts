@@ -113,3 +113,24 @@ steps = [{ roles = ["admin"] }]`;
   await page.getByRole("button", { name: "Approve" }).click();
   await expect.poll(() => shop.calls).toEqual(["DELETE /orders/7"]);
 });
+
+test("someone else changes the tool that is being edited", async ({ page, start, shop }) => {
+  const toolgate = await start.serve(shop.config);
+  start.expectStatus(409);
+  const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
+
+  await open(page, "Tools");
+  await page.getByRole("link", { name: "shop_getOrder" }).click();
+  await page.getByRole("tab", { name: "Settings" }).click();
+  await page.getByRole("textbox", { name: "Description" }).fill("Shows an order and its customer.");
+  const tool = `/api/tools/${new URL(page.url()).pathname.split("/")[2]}`;
+  await toolgate.api("PUT", tool, { scope: "orders:read" });
+  await press("Save");
+  await expect(page.getByText("Someone has changed this tool")).toBeVisible();
+  await look(page, "tool conflict");
+  await press("Keep my edits on top");
+  await press("Save");
+  await expect
+    .poll(() => toolgate.api("GET", tool))
+    .toMatchObject({ description: "Shows an order and its customer.", scope: "orders:read" });
+});

@@ -97,7 +97,7 @@ test("the graph is edited, and nobody's changes are lost", async ({ page, start 
   await addStep(page, "review", "Model", "Add a step after fetch");
   await page.getByRole("textbox", { name: "Prompt" }).fill("Flag what is odd in {{ steps.fetch }}");
   await addTool(page, "expenses_flagExpense");
-  await page.getByLabel("Mode of expenses_flagExpense").selectOption("Requires confirmation");
+  await page.getByLabel("Mode of expenses_flagExpense").selectOption("Asks first");
   await look(page, "workflow model step");
   await button(page, "Add a step after review").dragTo(node(page, "count"));
   await node(page, "count").click();
@@ -141,7 +141,7 @@ test("the graph is edited, and nobody's changes are lost", async ({ page, start 
 test("a new server says what a workflow is for, and what one needs", async ({ page, start }) => {
   await start.serve();
   await open(page, "Workflows");
-  await expect(page.getByText("No workflow yet")).toBeVisible();
+  await expect(page.getByText("No workflows yet")).toBeVisible();
   await look(page, "workflows empty");
   await page.getByRole("link", { name: "New workflow" }).click();
   await expect(page.getByText("A run needs an agent")).toBeVisible();
@@ -153,5 +153,5 @@ test("a new server says what a workflow is for, and what one needs", async ({ pa
   await button(page, "Workflow actions").click();
   await page.getByRole("menuitem", { name: "Delete workflow" }).click();
   await button(page, "Delete workflow").click();
-  await expect(page.getByText("No workflow yet")).toBeVisible();
+  await expect(page.getByText("No workflows yet")).toBeVisible();
 });

@@ -1,5 +1,6 @@
 import { Building2, ChevronDown, ChevronsUpDown, LogOut, Search } from "lucide-preact";
 import type { JSX } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import { can, me, useList, useQuery } from "@/api";
 import { signOut, viewedTenant, viewTenant } from "@/api/client";
 import { useStuckRuns } from "@/api/waiting";
@@ -21,6 +22,11 @@ export function Brand(): JSX.Element {
 
 export function Sidebar({ onSearch }: { onSearch(): void }): JSX.Element {
   const current = screenAt(useAddress().pathname)?.name;
+  const nav = useRef<HTMLElement>(null);
+  useEffect(
+    () => void nav.current?.querySelector("[aria-current=page]")?.scrollIntoView({ block: "nearest" }),
+    [current],
+  );
   const approvals = useQuery("listApprovals", { query: { limit: 100 } }, { every: INBOX_MILLISECONDS });
   const stuck = useStuckRuns(INBOX_MILLISECONDS);
   const waiting = stuck.length + (approvals.data?.items.filter((approval) => approval.canDecide).length ?? 0);
@@ -47,7 +53,7 @@ export function Sidebar({ onSearch }: { onSearch(): void }): JSX.Element {
         </button>
       </div>
       <TenantSwitch />
-      <nav aria-label="Screens">
+      <nav aria-label="Screens" ref={nav}>
         {GROUPS.map(({ title, screens }) => {
           const links = screens.filter(isShown).map(link);
           if (!title || links.length === 0) return links;

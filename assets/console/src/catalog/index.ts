@@ -2,6 +2,7 @@
 import "./catalog.css";
 
 export * from "./access-reason";
+export * from "./confirmation";
 export * from "./dependents";
 export * from "./growing-list";
 export * from "./method";

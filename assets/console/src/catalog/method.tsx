@@ -9,13 +9,16 @@ const TONES: Record<string, string> = {
 };
 
 interface Called {
+  /** Empty for a workflow's tool. */
+  resourceId?: string;
   method?: string | null;
   path?: string | null;
   sourceName: string;
 }
 
 /** How a tool reaches its API: a method and a path, a GraphQL field, or an MCP server's own tool. */
-export function RequestLine({ tool: { method, path, sourceName } }: { tool: Called }): JSX.Element {
+export function RequestLine({ tool: { resourceId, method, path, sourceName } }: { tool: Called }): JSX.Element {
+  if (resourceId === "") return <span class="muted">Workflows</span>;
   const graphql = method === "GET" ? "QUERY" : "MUTATE";
   return (
     <span class="row mono request-line">

@@ -38,10 +38,16 @@ interface SelectorProps {
   title?: string;
 }
 
-export function ToolSelector({ form, matched, title = "Which tools" }: SelectorProps): JSX.Element {
+/** The names of the tools that fit what is being typed, which may be a pattern. */
+export function useToolSuggestions(): [names: string[], onType: (text: string) => void] {
   const [typed, setTyped] = useState("");
   const search = useDebounced(typed.trim().split("*").find(Boolean) ?? "", 100);
   const found = useQuery("searchTools", { query: { search, limit: SUGGESTIONS } }, { keep: true });
+  return [found.data?.items.map(({ name }) => name) ?? [], setTyped];
+}
+
+export function ToolSelector({ form, matched, title = "Which tools" }: SelectorProps): JSX.Element {
+  const [suggestions, onType] = useToolSuggestions();
   const resources = useList("listResources").data ?? [];
   // The tools of exposed workflows belong to a built-in resource, which no list has.
   const ofWorkflows = useQuery("matchTools", { body: { resources: [WORKFLOWS] } }).data?.sample ?? [];
@@ -54,8 +60,8 @@ export function ToolSelector({ form, matched, title = "Which tools" }: SelectorP
           label="Tools"
           mono
           placeholder="A name, or a pattern with *"
-          suggestions={["*", ...[...(found.data?.items ?? []), ...ofWorkflows].map((tool) => tool.name)]}
-          onType={setTyped}
+          suggestions={["*", ...suggestions, ...ofWorkflows.map((tool) => tool.name)]}
+          onType={onType}
           annotate={annotate}
           {...form.bind("tools")}
         />

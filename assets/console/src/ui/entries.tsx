@@ -93,7 +93,7 @@ export function Entries<K extends EntryKind>(props: EntriesProps<K>): JSX.Elemen
     >
       {above}
       {isEmpty ? (
-        <Empty icon={icon} title={`No ${noun} yet`} action={create}>
+        <Empty icon={icon} title={`No ${noun.replace(/y$/, "ie")}s yet`} action={create}>
           {pitch}
         </Empty>
       ) : (

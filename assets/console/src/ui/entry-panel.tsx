@@ -7,6 +7,7 @@ import { request } from "@/api/client";
 import { type JsonObject, sameJson } from "@/lib";
 import { Ownership } from "./badge";
 import { Button } from "./button";
+import { Conflict } from "./conflict";
 import { confirm, Panel } from "./dialog";
 import { Diff } from "./diff";
 import { type FormOf, ReadOnly, useForm } from "./form";
@@ -42,6 +43,8 @@ export interface EntryEditing<K extends EntryKind> {
   dependents?(entry: Entry<K>): Promise<string[]> | string[];
   /** What deleting it leads to, in a sentence. */
   consequence?: string;
+  /** The fields for which empty text is a value, and not a return to the default. */
+  mayBeEmpty?: string[];
   /** The fields. An emptied one returns to its default, and a write-only one is sent only if it is typed in. */
   children(form: FormOf<Draft<K>>, entry: Entry<K> | undefined): ComponentChildren;
 }
@@ -61,11 +64,11 @@ const NOT_EDITED = ["id", "tenant", "declared", "version", "createdAt", "updated
 const draftOf = (entry: object): JsonObject =>
   Object.fromEntries(Object.entries(entry).filter(([name]) => !NOT_EDITED.includes(name)));
 
-/** The fields that differ, with null for one that was emptied. */
-export function changesBetween(before: object, after: object): JsonObject {
+/** The fields that differ, with null for one that was emptied, unless it `mayBeEmpty`. */
+export function changesBetween(before: object, after: object, mayBeEmpty: string[] = []): JsonObject {
   const valueIn = (values: object, name: string): unknown => {
     const value = (values as JsonObject)[name];
-    return value === "" || value === undefined ? null : value;
+    return (value === "" && !mayBeEmpty.includes(name)) || value === undefined ? null : value;
   };
   const changed = Object.keys({ ...before, ...after }).filter(
     (name) => !sameJson(valueIn(before, name), valueIn(after, name)),
@@ -96,7 +99,10 @@ function EntryForm<K extends EntryKind>(props: PanelProps<K> & { newest: Entry<K
   const isLocked = Boolean(entry?.declared) || isOthers || !can(operation(entry ? "update" : "create"));
   // A write-only field is never in the entry, so only an explicit null says that it is to be cleared.
   const cleared = Object.entries(form.values).filter(([name, value]) => entry && value === null && !(name in entry));
-  const changes = { ...changesBetween(entry ? draftOf(entry) : {}, form.values), ...Object.fromEntries(cleared) };
+  const changes = {
+    ...changesBetween(entry ? draftOf(entry) : {}, form.values, props.mayBeEmpty),
+    ...Object.fromEntries(cleared),
+  };
   const theirs = entry && newest && newest.version > entry.version && !form.busy ? newest : undefined;
 
   const save = async (): Promise<void> => {
@@ -158,21 +164,13 @@ function EntryForm<K extends EntryKind>(props: PanelProps<K> & { newest: Entry<K
       {entry?.declared && <Notice icon={FileLock}>The config file declares this {noun}, so change it there.</Notice>}
       {isLocked && !entry?.declared && <Notice icon={Lock}>You can see this {noun}, but not change it.</Notice>}
       {entry && theirs && (
-        <Notice tone="warning" title={`Someone has changed this ${noun} since you opened it`}>
-          <div class="stack tight">
-            <Diff before={draftOf(entry)} after={draftOf(theirs)} />
-            <div class="row wrap">
-              {form.dirty && (
-                <Button small onClick={() => continueFrom(theirs, changes)}>
-                  Keep my edits on top
-                </Button>
-              )}
-              <Button small onClick={() => continueFrom(theirs, {})}>
-                Use their version
-              </Button>
-            </div>
-          </div>
-        </Notice>
+        <Conflict
+          noun={noun}
+          onKeepMine={form.dirty && (() => continueFrom(theirs, changes))}
+          onUseTheirs={() => continueFrom(theirs, {})}
+        >
+          <Diff before={draftOf(entry)} after={draftOf(theirs)} />
+        </Conflict>
       )}
       <ReadOnly when={isLocked}>{children(form, entry)}</ReadOnly>
     </Panel>

@@ -6,6 +6,7 @@ export * from "./button";
 export * from "./charts";
 export * from "./chips";
 export * from "./code";
+export * from "./conflict";
 export * from "./decision-trail";
 export * from "./dialog";
 export * from "./diff";

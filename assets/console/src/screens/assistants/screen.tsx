@@ -79,7 +79,7 @@ export default function Assistants({ path }: ScreenProps): JSX.Element {
           width: "32%",
           cell: ({ tools = [] }) => <Badges mono max={1} items={tools.map(({ tool }) => tool)} />,
         },
-        { title: "Status", width: "120px", cell: status },
+        ...(can("listChatAssistants") ? [{ title: "Status", width: "120px", cell: status }] : []),
       ]}
     >
       {(form, assistant) => (

@@ -58,7 +58,7 @@ export function Configured(props: ConfiguredProps): JSX.Element {
       {(form, client) => (
         <>
           <div class="columns">
-            <TextField label="Client id" mono required autofocus disabled={Boolean(client)} {...form.bind("name")} />
+            <TextField label="Client ID" mono required autofocus disabled={Boolean(client)} {...form.bind("name")} />
             <TextField label="Name on the consent page" {...form.bind("title")} />
           </div>
           <TagsField

@@ -7,7 +7,7 @@ import { Badge, Button, type Column, Dialog, Loaded, Page, SwitchField, Table, T
 import type { TabProps } from "./screen";
 
 const COLUMNS: Column<Schemas["SigningKey"]>[] = [
-  { title: "Key id", cell: ({ id }) => <code>{id}</code> },
+  { title: "Key ID", cell: ({ id }) => <code>{id}</code> },
   {
     title: "State",
     width: "200px",

@@ -64,7 +64,7 @@ export function Providers(props: TabProps): JSX.Element {
             {...form.bind("issuer")}
           />
           <div class="columns">
-            <TextField label="Client id" mono required {...form.bind("clientId")} />
+            <TextField label="Client ID" mono required {...form.bind("clientId")} />
             <TextField
               label="Client secret"
               type="password"

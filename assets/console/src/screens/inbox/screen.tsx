@@ -47,7 +47,7 @@ export default function Inbox({ path: [id, runId] }: ScreenProps): JSX.Element {
     </>
   );
   return (
-    <Page title="Inbox" width="narrow">
+    <Page title="Inbox" description="What waits for your decision or your answer." width="narrow">
       <Tabs label="Inbox" tabs={tabs} value={tab} onChange={setTab} />
       {tab === "history" ? <Past /> : <Loaded query={pending}>{waiting}</Loaded>}
       {runId ? (

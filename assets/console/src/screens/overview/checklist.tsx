@@ -30,7 +30,7 @@ export function Checklist(): JSX.Element {
       title: "Make a call",
       text: "Ask your client to use a tool, or try one here. This page then shows your calls as they come.",
       isDone: false,
-      action: can("listTools") && { label: "Try a tool", href: "/tools" },
+      action: can("listTools") && can("toolgate:call-tools") && { label: "Try a tool", href: "/tools" },
     },
   ];
   const next = steps.find(({ isDone }) => !isDone);

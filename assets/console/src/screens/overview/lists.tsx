@@ -58,7 +58,7 @@ export function Health(): JSX.Element {
   const query = useList("listResourceHealth", {}, { every: REFRESH_MILLISECONDS });
   const resources = useList("listResources").data;
   const rows = (all: Standing[]) => {
-    if (all.length === 0) return <Empty compact icon={Server} title="No resource yet" />;
+    if (all.length === 0) return <Empty compact icon={Server} title="No resources yet" />;
     const shown = all.toSorted((a, b) => urgency(b) - urgency(a)).slice(0, SHOWN);
     return shown.map((health) => {
       const { resourceId: id, name, activeToolCount } = health;

@@ -60,7 +60,7 @@ function ResourceList(): JSX.Element {
     </Button>
   );
   const empty = (
-    <Empty icon={Server} title="No resource yet" action={add}>
+    <Empty icon={Server} title="No resources yet" action={add}>
       Point Toolgate at an OpenAPI description, a GraphQL endpoint or an MCP server, and choose which operations become
       tools.
     </Empty>

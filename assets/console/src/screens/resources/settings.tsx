@@ -20,6 +20,7 @@ export function ResourceSettings({ status, onClose }: SettingsProps): JSX.Elemen
       noun="resource"
       id={status.resourceId}
       blank={{ name: "" }}
+      mayBeEmpty={["prefix"]}
       wide
       consequence={`Its ${plural(status.toolCount, "tool")} and its stored credentials go with it. To pause it, make it inactive instead.`}
       dependents={({ id }) => describeDependents("listResourceDependents", id)}
@@ -93,6 +94,7 @@ function Fields({ form, status }: { form: FormOf<ResourceDraft>; status: Schemas
         <TextField
           label="Prefix"
           mono
+          placeholder="None"
           hint="Starts each tool’s name. Rules go on matching the former names."
           {...form.bind("prefix")}
         />

@@ -1,4 +1,4 @@
-import { Ban, Download, RotateCw } from "lucide-preact";
+import { Ban, Download, RotateCw, SearchX } from "lucide-preact";
 import type { JSX } from "preact";
 import { call, can, me, type Reply, refresh, urlOf, useList, useQuery } from "@/api";
 import { formatCost, formatNumber, formatTime, navigate, plural, useParam, withParams } from "@/lib";
@@ -8,6 +8,7 @@ import {
   Card,
   CopyButton,
   confirm,
+  Empty,
   Facts,
   JsonView,
   ListRow,
@@ -33,7 +34,13 @@ export function RunPage({ id }: { id: string }): JSX.Element {
   if (detail.data) return <Shown detail={detail.data} />;
   return (
     <Page title="Run" parent={PARENT}>
-      <Loaded query={detail}>{() => null}</Loaded>
+      {detail.error?.status === 404 ? (
+        <Empty icon={SearchX} title="This run cannot be shown">
+          It may be a turn of a chat, which is private. Or it is someone else’s, or older than runs are kept for.
+        </Empty>
+      ) : (
+        <Loaded query={detail}>{() => null}</Loaded>
+      )}
     </Page>
   );
 }

@@ -1,13 +1,13 @@
 // One tool. What is typed in a tab is kept here, so that changing tabs loses nothing.
 import { KeyRound, Play, Settings2, Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
-import { type Schemas, useQuery } from "@/api";
+import { can, type Schemas, useQuery } from "@/api";
 import { RequestLine } from "@/catalog";
 import { keepingQuery, navigate } from "@/lib";
 import { Badge, Button, Loaded, Panel, Tabs } from "@/ui";
 import { ToolAccess } from "./access";
 import { deleteTool, ToolSettings, useToolEditor } from "./settings";
-import { TryTool, useTrial } from "./try";
+import { mayCall, TryTool, useTrial } from "./try";
 
 interface PanelProps {
   id: string;
@@ -26,12 +26,17 @@ export function ToolPanel(props: PanelProps): JSX.Element | null {
   );
 }
 
-function LoadedPanel({ tool, tab = "try", onClose }: PanelProps & { tool: Schemas["Tool"] }): JSX.Element {
+function LoadedPanel({
+  tool,
+  tab = mayCall() ? "try" : "settings",
+  onClose,
+}: PanelProps & { tool: Schemas["Tool"] }): JSX.Element {
   const editor = useToolEditor(tool);
   const trial = useTrial(tool);
-  const isTrying = tab === "try";
+  const mayTry = mayCall() || (can("explainCall") && can("listUsers"));
+  const isTrying = mayTry && tab === "try";
   const tabs = [
-    { value: "try", label: "Try", icon: Play },
+    ...(mayTry ? [{ value: "try", label: "Try", icon: Play }] : []),
     { value: "settings", label: "Settings", icon: Settings2 },
     { value: "access", label: "Access", icon: KeyRound },
   ];
@@ -39,7 +44,7 @@ function LoadedPanel({ tool, tab = "try", onClose }: PanelProps & { tool: Schema
     <>
       <span class="grow muted small">{trial.caution}</span>
       <Button kind="primary" type="submit" icon={Play} busy={trial.form.busy}>
-        {trial.form.values.user ? "Explain" : "Call tool"}
+        {trial.isDry ? "Explain" : "Call tool"}
       </Button>
     </>
   );

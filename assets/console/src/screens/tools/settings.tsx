@@ -9,6 +9,7 @@ import { type JsonObject, sameJson } from "@/lib";
 import {
   Button,
   CodeField,
+  Conflict,
   confirm,
   Diff,
   type FormOf,
@@ -43,8 +44,8 @@ interface ToolEditor {
   base: Tool;
   mayEdit: boolean;
   save(): Promise<void>;
-  /** Continues from `newer`, with the unsaved edits on top of it. */
-  rebase(newer: Tool): void;
+  /** Continues from `newer`, with `kept` on top of it: by default, the unsaved edits. */
+  rebase(newer: Tool, kept?: JsonObject): void;
 }
 
 export function useToolEditor(tool: Tool): ToolEditor {
@@ -53,7 +54,7 @@ export function useToolEditor(tool: Tool): ToolEditor {
   const changes = Object.fromEntries(
     Object.entries(form.values).filter(([name, value]) => !sameJson(value, base[name as keyof Editable])),
   );
-  const restart = (from: Tool, kept: JsonObject): void => {
+  const rebase = (from: Tool, kept: JsonObject = changes): void => {
     setBase(from);
     form.reset(editableOf(from));
     form.set(kept);
@@ -66,11 +67,11 @@ export function useToolEditor(tool: Tool): ToolEditor {
         throw error;
       },
     );
-    restart(saved, {});
+    rebase(saved, {});
     toast.success(`Saved ${saved.name}`);
   };
   const mayEdit = can("updateTool") && (tool.tenant !== "*" || can("instance-admin"));
-  return { form, base, mayEdit, save, rebase: (newer) => restart(newer, changes) };
+  return { form, base, mayEdit, save, rebase };
 }
 
 export async function deleteTool(tool: Tool, onDeleted: () => void): Promise<void> {
@@ -110,17 +111,9 @@ export function ToolSettings({ tool, editor }: { tool: Tool; editor: ToolEditor 
     <ReadOnly when={!mayEdit}>
       {!mayEdit && <Notice icon={Lock}>You can see this tool, but not change it.</Notice>}
       {tool.version > base.version && !form.busy && (
-        <Notice
-          tone="warning"
-          title="Someone has changed this tool since you opened it"
-          action={
-            <Button small onClick={() => rebase(tool)}>
-              Continue from theirs
-            </Button>
-          }
-        >
+        <Conflict noun="tool" onKeepMine={form.dirty && (() => rebase(tool))} onUseTheirs={() => rebase(tool, {})}>
           <Diff before={editableOf(base)} after={editableOf(tool)} />
-        </Notice>
+        </Conflict>
       )}
       <SwitchField
         label="Enabled"

@@ -33,22 +33,26 @@ interface Trial {
   /** `user` is empty for a real call. */
   form: FormOf<{ arguments: JsonObject; user: string }>;
   result: Result | undefined;
+  isDry: boolean;
   caution: string;
   run(): Promise<void>;
 }
+
+export const mayCall = (): boolean => can("toolgate:call-tools");
 
 export function useTrial(tool: Tool): Trial {
   const form = useForm({ arguments: {} as JsonObject, user: "" });
   const [result, setResult] = useState<Result>();
   const { user, arguments: given } = form.values;
+  const isDry = user !== "" || !mayCall();
   const run = async (): Promise<void> => {
     setResult(undefined);
-    if (user) return setResult(await call("explainCall", { body: { user, tool: tool.name, arguments: given } }));
+    if (isDry) return setResult(await call("explainCall", { body: { user, tool: tool.name, arguments: given } }));
     const trial = await call("tryTool", { id: tool.id, body: { arguments: given } });
     setResult({ ...trial, reply: parseIfJson(trial.reply) });
   };
   const real = `A real call, as ${me.name}.${tool.readOnly ? "" : " It may change something."}`;
-  return { form, result, run, caution: user ? "Hooks run, and nothing is sent to the API." : real };
+  return { form, result, run, isDry, caution: isDry ? "Hooks run, and nothing is sent to the API." : real };
 }
 
 /** By the name of the argument at the top. */
@@ -69,13 +73,14 @@ export function TryTool({ tool, trial: { form, result } }: { tool: Tool; trial: 
       <div class="trial">
         <div class="stack">
           <ArgumentsField schema={tool.inputSchema} errors={problemsIn(result)} {...form.bind("arguments")} />
-          {can("explainCall") && users.length > 0 && (
+          {can("explainCall") && can("listUsers") && (
             <>
               <hr />
               <SelectField<string>
                 label="Caller"
                 hint="A dry run shows what each stage would decide for someone else."
-                placeholder="Me, for real"
+                required={!mayCall()}
+                placeholder={mayCall() ? "Me, for real" : "Choose someone"}
                 options={users.map((name) => ({ value: name, label: `A dry run as ${name}` }))}
                 {...form.bind("user")}
               />
@@ -87,7 +92,9 @@ export function TryTool({ tool, trial: { form, result } }: { tool: Tool; trial: 
             <Outcome {...result} />
           ) : (
             <Empty compact icon={Route} title="See each stage decide">
-              The call takes the same path as one from an agent, and goes on record.
+              {mayCall()
+                ? "The call takes the same path as one from an agent, and goes on record."
+                : "You cannot call it here, but can see what would become of someone else’s call."}
             </Empty>
           )}
         </div>

@@ -2,7 +2,8 @@
 import { Variable } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { type Schemas, useQuery } from "@/api";
+import type { Schemas } from "@/api";
+import { useMatchedTools } from "@/catalog";
 import { parseIfJson, plural, sameJson } from "@/lib";
 import { Disclosure, type FieldProps, Menu, TextField, useReadOnly } from "@/ui";
 
@@ -28,7 +29,7 @@ interface ArgumentsProps {
 export function Arguments({ use: { tool, args }, variables, errorOf, onChange }: ArgumentsProps): JSX.Element {
   const isLocked = useReadOnly();
   const [firstGiven] = useState(Object.keys(args));
-  const found = useQuery("listTools", { query: { search: tool } }).data?.items.find(({ name }) => name === tool);
+  const found = useMatchedTools({ tools: [tool] }).data?.sample.find(({ name }) => name === tool);
   const { properties = {}, required = [] } = (found?.inputSchema ?? {}) as {
     properties?: Record<string, Property>;
     required?: string[];

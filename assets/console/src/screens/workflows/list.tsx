@@ -41,6 +41,7 @@ export function WorkflowList({ chosen }: { chosen: string | undefined }): JSX.El
   const columns: Column<Summary>[] = [
     {
       title: "Name",
+      width: "30%",
       sortBy: ({ name }) => name.toLowerCase(),
       cell: (workflow) => (
         <span class="row">
@@ -51,7 +52,7 @@ export function WorkflowList({ chosen }: { chosen: string | undefined }): JSX.El
     },
     {
       title: "Status",
-      width: "250px",
+      width: "230px",
       cell: (workflow) => (
         <span class="row">
           <StatusBadges {...workflow} />
@@ -92,7 +93,7 @@ export function WorkflowList({ chosen }: { chosen: string | undefined }): JSX.El
   ];
   const table = (all: Summary[]): JSX.Element =>
     all.length === 0 ? (
-      <Empty icon={Workflow} title="No workflow yet" action={create}>
+      <Empty icon={Workflow} title="No workflows yet" action={create}>
         Write a procedure once, from tools, scripts and models. Any person or agent can then run it, and a crash neither
         loses a run nor repeats a payment.
       </Empty>

@@ -79,7 +79,7 @@ export function Schedules({
               <ScheduleRow key={schedule.id} schedule={schedule} href={`${base}/${schedule.id}`} />
             ))
           ) : (
-            <Empty compact icon={CalendarClock} title="No schedule" action={create}>
+            <Empty compact icon={CalendarClock} title="No schedules" action={create}>
               {isPublished ? "Each run acts as a user or a service account." : "Publish it first."}
             </Empty>
           )

@@ -3,6 +3,7 @@ import { ArrowDown, ArrowUp, Plus, SearchX, X } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type Schemas, useQuery } from "@/api";
+import { ASKS_FIRST, RUNS_AT_ONCE } from "@/catalog";
 import { useDebounced } from "@/lib";
 import { Badge, Button, Dialog, Empty, Loaded, Menu, Section, SelectField, TextField, useReadOnly } from "@/ui";
 import { Arguments } from "./arguments";
@@ -10,10 +11,6 @@ import { errorAt, type Problem } from "./draft";
 import type { Step } from "./steps";
 
 const MAX_FOUND = 30;
-const MODES = [
-  { value: "Auto", label: "Runs at once" },
-  { value: "RequiresConfirmation", label: "Requires confirmation" },
-] as const;
 
 type Use = Schemas["StepTool"];
 
@@ -47,7 +44,7 @@ export function StepTools({ step, path, problems, variables, onChange }: ToolsPr
             <SelectField<Use["confirmation"]>
               label={`Mode of ${use.tool}`}
               hideLabel
-              options={MODES}
+              options={[RUNS_AT_ONCE, ASKS_FIRST]}
               value={use.confirmation}
               onChange={(confirmation) => change({ confirmation })}
             />

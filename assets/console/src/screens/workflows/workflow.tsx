@@ -1,10 +1,10 @@
 import { CirclePlay, FileLock, GitFork, History, Play, Rocket, Trash2, Undo2, Zap } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { can, refresh, useList } from "@/api";
+import { call, can, refresh, useList } from "@/api";
 import { request } from "@/api/client";
 import { navigate } from "@/lib";
-import { Badge, Button, confirm, Menu, Notice, Page, Tabs, toast } from "@/ui";
+import { Badge, Button, Conflict, confirm, Menu, Page, Tabs, toast } from "@/ui";
 import { Builder } from "./builder";
 import { type Draft, pathOf, type Stored, useDraft } from "./draft";
 import { Exposure } from "./exposure";
@@ -76,7 +76,7 @@ export function WorkflowPage({ read, path: [part = "steps", detail] }: { read: S
           { value: "versions", label: "Versions", icon: History, count: publishedVersion ?? 0 },
         ]}
       />
-      <Conflict draft={draft} />
+      <TheirChanges draft={draft} />
       {part === "steps" && <Builder draft={draft} stepName={detail} />}
       {part === "triggers" && (
         <>
@@ -92,10 +92,11 @@ export function WorkflowPage({ read, path: [part = "steps", detail] }: { read: S
 }
 
 async function remove({ id, name, expose }: Stored): Promise<void> {
+  const schedules = (await call("listWorkflowSchedules", { id })).items.map((it) => `The schedule “${it.name}”`);
   const isDeleted = await confirm({
     title: `Delete ${name}?`,
     text: "Its runs are kept. This cannot be undone.",
-    dependents: expose ? [`The MCP tool run_${expose.toolName}`] : [],
+    dependents: [...(expose ? [`The MCP tool run_${expose.toolName}`] : []), ...schedules],
     action: "Delete workflow",
     danger: true,
     run: () => request("deleteWorkflow", { id }),
@@ -107,21 +108,16 @@ async function remove({ id, name, expose }: Stored): Promise<void> {
   toast.success(`Deleted ${name}`);
 }
 
-function Conflict({ draft }: { draft: Draft }): JSX.Element | null {
+function TheirChanges({ draft }: { draft: Draft }): JSX.Element | null {
   if (!draft.outdatedBase) return null;
   return (
-    <Notice tone="warning" title="Someone has changed this workflow since you began to edit it">
-      <div class="stack tight">
-        <Changes before={draft.outdatedBase} after={draft.stored} />
-        <div class="row wrap">
-          <Button small onClick={draft.overrule}>
-            Keep mine, and drop these changes
-          </Button>
-          <Button small onClick={draft.discard}>
-            Use their version
-          </Button>
-        </div>
-      </div>
-    </Notice>
+    <Conflict
+      noun="workflow"
+      keepLabel="Keep mine, and drop these changes"
+      onKeepMine={draft.overrule}
+      onUseTheirs={draft.discard}
+    >
+      <Changes before={draft.outdatedBase} after={draft.stored} />
+    </Conflict>
   );
 }
