@@ -14,6 +14,8 @@ const PUBLIC: [&str; 1] = ["getOpenApiDocument"];
 /// In the name of everything that the default tenant owns.
 const MARK: &str = "confidential";
 const NO_SUCH_ID: &str = "00000000-0000-7000-8000-000000000000";
+/// These show Activities, to which the walk adds.
+const OF_ACTIVITIES: [&str; 3] = ["/api/activities", "/api/overview", "/api/retention"];
 const PAGES: [&str; 17] = [
     "GET /account",
     "POST /account/password",
@@ -80,13 +82,14 @@ fn sample(schema: &Value, field: &str, id: &str) -> Value {
     match schema["type"].as_str() {
         _ if schema.is_null() => Value::Null,
         _ if schema["enum"].is_array() => schema["enum"][0].clone(),
+        _ if schema.get("const").is_some() => schema["const"].clone(),
         Some("object") => {
             required(schema).map(|field| (field, sample(&schema["properties"][field], field, id))).collect()
         }
         Some("array") => json!([]),
         Some("boolean") => json!(true),
         Some("integer" | "number") => json!(1),
-        _ if schema["oneOf"].is_array() => schema["oneOf"][0]["const"].clone(),
+        _ if schema["oneOf"].is_array() => sample(&schema["oneOf"][0], field, id),
         _ if field.ends_with("Id") => json!(id),
         _ => json!("sample"),
     }
@@ -116,6 +119,11 @@ async fn furnish(toolgate: &Toolgate, admin: &Api, upstream: &Upstream) {
         ("/api/policies", json!({ "name": MARK, "tools": ["*"], "action": "approval", "flow": MARK })),
         ("/api/masking-rules", json!({ "name": MARK, "tools": ["*"], "detect": ["email"] })),
         ("/api/agents", json!({ "name": MARK })),
+        ("/api/models", json!({ "name": MARK, "model": MARK, "baseUrl": upstream.url })),
+        ("/api/usage-limits", json!({ "name": MARK, "per": "day", "maxTokens": 1 })),
+        ("/api/skills", json!({ "name": MARK, "description": MARK, "instructions": MARK })),
+        ("/api/assistants", json!({ "name": MARK, "agent": MARK })),
+        ("/api/conversations", json!({ "assistant": MARK })),
         ("/api/workflows", json!({ "name": MARK, "steps": [{ "name": "sample" }] })),
         ("/api/issuers", json!({ "issuer": upstream.url, "audience": MARK })),
         ("/api/identity-providers", json!({ "name": MARK, "issuer": upstream.url, "clientId": MARK })),
@@ -184,7 +192,7 @@ async fn every_route_refuses_a_stranger_a_user_without_roles_and_another_tenants
     furnish(&toolgate, &admin, &upstream).await;
     let outsiders_browser = toolgate.person_in("acme", "boss", &["admin"]).await;
     let operations = operations(&admin).await;
-    let mut before = lists(&admin, &operations).await;
+    let before = lists(&admin, &operations).await;
     let ids = ids(&before);
     assert!(operations.len() > 60 && ids.len() > 10, "{} operations, {} ids", operations.len(), ids.len());
 
@@ -241,9 +249,8 @@ async fn every_route_refuses_a_stranger_a_user_without_roles_and_another_tenants
 
     walk_pages(&toolgate, &outsiders_browser, &ids).await;
 
-    let mut after = lists(&admin, &operations).await;
-    for lists in [&mut before, &mut after] {
-        lists.remove("/api/activities");
+    let after = lists(&admin, &operations).await;
+    for (path, list) in before.iter().filter(|(path, _)| !OF_ACTIVITIES.contains(&path.as_str())) {
+        assert_eq!(list, &after[path], "{path}");
     }
-    assert_eq!(before, after);
 }
