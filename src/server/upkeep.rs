@@ -62,16 +62,17 @@ impl Upkeep {
 
     async fn prune_runs(&self) {
         let keep = self.app.retention.runs;
-        let prune_batch = async || {
-            let room = keep.bytes() - self.app.store.read(results::bytes_of_runs).await?;
-            self.app.runs.prune(keep.cutoff(), room.try_into().unwrap_or(0)).await
+        let prune = async || -> crate::error::Result<()> {
+            let limit = keep.bytes() + self.app.runs.bytes_of_chats().await?;
+            loop {
+                let room = limit - self.app.store.read(results::bytes_of_runs).await?;
+                if self.app.runs.prune(keep.cutoff(), room.try_into().unwrap_or(0)).await? == 0 {
+                    return Ok(());
+                }
+            }
         };
         loop {
-            match prune_batch().await {
-                Ok(1..) => continue,
-                Ok(0) => {}
-                Err(error) => tracing::error!("Cannot prune the runs: {error}"),
-            }
+            prune().await.unwrap_or_else(|error| tracing::error!("Cannot prune the runs: {error}"));
             tokio::time::sleep(RUN_PRUNE_INTERVAL).await;
         }
     }

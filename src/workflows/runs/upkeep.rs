@@ -9,6 +9,8 @@ use crate::time::Timestamp;
 use crate::workflows::results;
 
 const MAX_BATCH: u32 = 200;
+/// For what a row takes beside its data: its other columns, its indexes and its share of half-empty pages.
+const ROW_OVERHEAD_BYTES: u32 = 512;
 /// However full the database is, a run's caller has this long to read its output.
 const LEAST_KEPT: Duration = Duration::from_secs(5 * 60);
 
@@ -29,6 +31,7 @@ impl Runs {
             let mut old = db.prepare_cached(
                 "SELECT id FROM runs WHERE id < ? AND ended_at < ? AND conversation_id IS NULL AND NOT EXISTS (
                      SELECT 1 FROM runs AS parent WHERE parent.id = runs.parent_id AND parent.state != 'Completed'
+                     AND (parent.conversation_id IS NULL OR parent.ended_at IS NULL)
                  ) ORDER BY id LIMIT ?",
             )?;
             Ok(old
@@ -56,6 +59,16 @@ impl Runs {
             Ok(ids.len())
         };
         self.0.ledger.write(delete).await
+    }
+
+    /// About what the turns of chats take up. Pruning cannot free that, so it must not count against other runs.
+    pub async fn bytes_of_chats(&self) -> Result<i64> {
+        let sum =
+            "WITH turns AS NOT MATERIALIZED (SELECT id, sealed FROM runs WHERE conversation_id IS NOT NULL)
+                   SELECT (SELECT coalesce(sum(length(sealed) + ?1), 0) FROM turns)
+                        + (SELECT coalesce(sum(length(sealed) + ?1), 0) FROM journal
+                           WHERE run_id IN (SELECT id FROM turns))";
+        self.0.ledger.read(move |db| Ok(db.query_row(sum, [ROW_OVERHEAD_BYTES], |row| row.get(0))?)).await
     }
 
     /// Cancels and deletes the turns of a chat.

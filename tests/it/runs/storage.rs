@@ -6,21 +6,25 @@ use super::*;
 
 #[tokio::test]
 async fn old_runs_go_with_their_journals_unless_they_wait_or_something_still_needs_them() {
-    let mut office = Office::open(&workflow("read", "", &[("read", &calls(&["read recent"]))])).await;
+    let config = workflow("read", "", &[("read", &calls(&["read recent"]))]);
+    let mut office = Office::with_settings("[retention]\nruns = { megabytes = 1 }", &config).await;
     let recent = office.start("read", json!({})).await;
     recent.output().await;
     let recent = recent.id;
     let stored = Connection::open(office.toolgate.path("data/runs.db")).unwrap();
-    // Ids sort by time, so these are from 1970.
+    // Ids sort by time, so these are from 1970. One ended three weeks ago, and the chat is over the size limit.
     let old = "WITH old (id, state, ended_at, parent_id, conversation_id) AS (VALUES
                    ('00 done', 'Completed', 1, NULL, NULL),
                    ('00 failed', 'Failed', 1, NULL, NULL),
+                   ('00 lately', 'Completed', (SELECT max(ended_at) / 1000 * 999 FROM runs), NULL, NULL),
+                   ('00 of the chat', 'Completed', 1, '00 with chat', NULL),
                    ('00 waiting', 'WaitingForOperator', NULL, NULL, NULL),
                    ('00 waiting child', 'Completed', 1, '00 waiting', NULL),
-                   ('00 with chat', 'Completed', 1, NULL, 'chat'))
+                   ('00 with chat', 'Cancelled', 1, NULL, 'chat'))
                INSERT INTO runs (id, state, ended_at, parent_id, conversation_id, tenant, workflow_id, user_id, revision, sealed)
                SELECT *, 'default', '', '', 1, x'' FROM old;
-               INSERT INTO journal (run_id, key, sealed) SELECT id, '', x'' FROM runs WHERE id LIKE '00 %'";
+               INSERT INTO journal (run_id, key, sealed) SELECT id, '', x'' FROM runs WHERE id LIKE '00 %';
+               UPDATE journal SET sealed = zeroblob(3000000) WHERE run_id = '00 with chat'";
     stored.execute_batch(old).unwrap();
 
     office.toolgate.restart().await;
@@ -31,7 +35,7 @@ async fn old_runs_go_with_their_journals_unless_they_wait_or_something_still_nee
         stored.query_row(kept, [], |row| row.get::<_, String>(0)).ok().filter(|ids| !ids.contains("done"))
     };
     let kept = eventually("old runs are pruned", pruned).await;
-    assert_eq!(kept, format!("00 waiting,00 waiting child,00 with chat,{recent}"));
+    assert_eq!(kept, format!("00 lately,00 waiting,00 waiting child,00 with chat,{recent}"));
 }
 
 #[tokio::test]
