@@ -7,14 +7,15 @@ use serde_json::json;
 
 use super::{Conversation, Outcome};
 use crate::error::{Error, Result};
+use crate::gateway::Shelf;
 use crate::gateway::approvals::Question;
 use crate::identity::Permission;
 use crate::json::{self, Object};
 use crate::sources::Failure;
-use crate::workflows::definition::SkillMode;
+use crate::workflows::definition::{Data, SkillMode};
 use crate::workflows::models::{Errand, ToolSpec};
 use crate::workflows::results;
-use crate::workflows::runs::{Filter, Reason, Run, Stop};
+use crate::workflows::runs::{Filter, Reason, Run, Stop, Wait};
 
 const READ_CONTEXT: &str = "read_context";
 const LOAD_SKILL: &str = "load_skill";
@@ -86,10 +87,7 @@ impl Conversation<'_> {
                 self.read_context(&name, offset.unwrap_or(0), length)
             }),
             LOAD_SKILL => read(arguments).and_then(|LoadSkill { name }| self.load_skill(&name)),
-            READ_RUN => {
-                let may_view = self.task.caller().await?.principal.can(Permission::ViewWorkflowInstance);
-                self.read_run(arguments, may_view).await
-            }
+            READ_RUN => self.read_run(arguments, &self.task.shelf().await?).await,
             _ => {
                 let errand = Errand { labels: &self.task.labels(), payer: &self.payer().await? };
                 let read = self
@@ -123,7 +121,8 @@ impl Conversation<'_> {
     }
 
     /// Only the user's own runs, even if they may see everyone's, and no turn of another chat.
-    async fn read_run(&self, arguments: Object, may_view: bool) -> Result<String> {
+    async fn read_run(&self, arguments: Object, shelf: &Shelf) -> Result<String> {
+        let may_view = shelf.caller.principal.can(Permission::ViewWorkflowInstance);
         let (task, own, ReadRun { run_id }) = (self.task, self.task.run(), read(arguments)?);
         let Some(id) = run_id.filter(|id| !id.trim().is_empty()) else {
             let (tenant, user_id) = (Some(own.tenant.clone()), Some(own.user_id.clone()));
@@ -141,9 +140,11 @@ impl Conversation<'_> {
         self.model.check_cleared(&run.labels)?;
         task.add_labels(&run.labels);
         let mut read = outline(&run);
-        read["failure_reason"] = json!(run.failure_reason);
-        read["waits_for"] = json!(run.waits);
-        read["output"] = json!(run.output);
+        let mask = |text: String| shelf.mask_of_run(&run.id, &run.workflow_id, text);
+        let waits = run.waits.into_iter().map(|wait| Wait { message: mask(wait.message), ..wait });
+        read["failure_reason"] = json!(run.failure_reason.map(mask));
+        read["waits_for"] = json!(waits.collect::<Vec<_>>());
+        read["output"] = json!(run.output.map(|output| Data::from_text(mask(output.text().into_owned()))));
         task.services().results.show(self.owner(), read.to_string(), &run.labels, &self.model).await
     }
 }

@@ -334,3 +334,18 @@ async fn an_assistant_is_made_through_the_api_and_says_why_it_cannot_answer() {
     assert_has(&chat.say("Hello.").await.problem(409), "has been deleted");
     assert_eq!(office.ann.get(&chat.path).await.ok()["assistant"], "Helper");
 }
+
+#[tokio::test]
+async fn read_run_masks_a_run_as_the_tool_of_its_workflow_does() {
+    let exposed = "expose = { tool_name = 'fetch', description = 'Fetches.' }";
+    let rule = "[[masking_rules]]\nname = 'Mail'\ntools = ['run_fetch']\ndetect = ['email']";
+    let config = workflow("fetch", exposed, &[("fetch", &calls(&["read ada@example.com"]))]) + rule;
+    let (office, model) = open(Wire::OpenAi, &(config + &assistant(""))).await;
+    let run = office.start("fetch", json!({})).await;
+    assert_eq!(run.output().await["tag"], "ada@example.com");
+    model.script([Say::call("read_run", json!({ "run_id": run.id })), Say::text("Ok.")]);
+
+    Chat::open(&office.ann).await.turn("What did it find?").await;
+
+    assert_has(&last(&model).results()[0], r#""output":{"tag":"[REDACTED:email]"}"#);
+}
