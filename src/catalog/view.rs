@@ -1,11 +1,14 @@
 //! The catalog as one tenant's callers meet it: what is Active, with the rules on each thing worked out.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::{Auth, Guards, Resource, Selector, Snapshot, Status, Tool, Toolset};
+use super::{Auth, Guards, Kind, Resource, Selector, Snapshot, Status, Tool, Toolset};
 use crate::store::entries::Stored;
-use crate::store::tenants::SHARED;
+use crate::store::tenants::{DEFAULT, SHARED};
+
+/// The operations of a `platform` resource that return the arguments and results of other tools.
+const ACTIVITY_READERS: [&str; 2] = ["listActivities", "getActivity"];
 
 pub struct View {
     /// By name.
@@ -23,6 +26,8 @@ pub struct OfferedTool {
     pub tool: Arc<Tool>,
     pub resource: Arc<Resource>,
     pub guards: Arc<Guards>,
+    /// The sensitivity labels of what it returns.
+    pub labels: BTreeSet<String>,
     pub(super) names: Vec<String>,
 }
 
@@ -77,7 +82,14 @@ impl View {
         {
             let names = tool.names(resource);
             let guards = guards_where(&|selector| selector.selects(resource, tool, &names));
-            tools.push(OfferedTool { tool: tool.clone(), resource: resource.clone(), guards, names });
+            let mut labels: BTreeSet<String> = resource.labels.iter().cloned().collect();
+            if resource.kind == Kind::Platform && ACTIVITY_READERS.contains(&tool.definition.name.as_str()) {
+                // An admin of the default tenant can read every tenant's.
+                let recorded =
+                    snapshot.resources.iter().filter(|it| tenant == DEFAULT || applies(&it.tenant));
+                labels.extend(recorded.flat_map(|resource| resource.labels.iter().cloned()));
+            }
+            tools.push(OfferedTool { tool: tool.clone(), resource: resource.clone(), guards, labels, names });
         }
         tools.sort_by(|a, b| a.tool.name.cmp(&b.tool.name));
         let offer_resource = |resource: &Arc<Resource>| OfferedResource {

@@ -43,10 +43,12 @@ impl Conversation<'_> {
         self.task.effect(&format!("{key}.child"), "child run", self.await_child(id)).await?;
         let which = Object::from_iter([("run_id".into(), id.into())]);
         let read = self.task.call(&format!("{key}.output"), GET_RUN_OUTPUT, &which).await?;
+        // The child may have been retried while that call waited, and have seen more.
+        self.task.add_labels(&self.task.runs().get(id).await?.labels);
         Ok(Called {
             result: read.result.and_then(|report| outcome(report.json())),
             edited: started.edited,
-            ..read
+            labels: self.task.labels(),
         })
     }
 

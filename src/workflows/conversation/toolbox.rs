@@ -89,6 +89,6 @@ pub(super) fn describe(shelf: &Shelf, offered: &OfferedTool) -> Result<ToolSpec,
         name: offered.tool.name.clone(),
         description: definition.description.clone(),
         schema: definition.input_schema.to_value()?,
-        labels: offered.resource.labels.iter().cloned().collect(),
+        labels: offered.labels.clone(),
     })
 }

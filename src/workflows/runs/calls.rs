@@ -19,7 +19,7 @@ use crate::workflows::definition::Data;
 pub struct Called {
     /// Masked, and parsed if it is JSON.
     pub result: Result<Data, Failure>,
-    /// Those of the resource, and of all that the task had seen before.
+    /// Those of the tool, and of all that the task had seen before.
     pub labels: Labels,
     /// Says which arguments an approver changed, if any.
     pub edited: Option<String>,
@@ -78,7 +78,7 @@ impl Task<'_> {
         }
         execution.check_may_go_on()?;
         let shelf = self.shelf().await?;
-        self.add_labels(shelf.tool(tool).iter().flat_map(|offered| &offered.resource.labels));
+        self.add_labels(shelf.tool(tool).iter().flat_map(|offered| &offered.labels));
         (entry.input, entry.labels) = (Some(Data::raw(to_raw_value(arguments)?)), self.labels());
         execution.journal.show(entry.clone());
         Flight { task: self, entry: Some(entry), is_marked: Cell::new(false), edits: Cell::default() }

@@ -28,8 +28,7 @@ pub(super) fn check(report: &mut Report<'_>, around: &Surroundings, agent: Optio
             seen.extend(outputs[*read].iter().cloned());
         }
         for (place, used) in step.tools.iter().enumerate() {
-            let labels =
-                view.tool(&used.tool).iter().flat_map(|offered| offered.resource.labels.clone()).collect();
+            let labels = view.tool(&used.tool).map(|offered| offered.labels.clone()).unwrap_or_default();
             match refusal(&labels) {
                 Some(reason) => {
                     report.warning(

@@ -119,3 +119,50 @@ async fn neither_read_run_nor_the_history_of_a_chat_shows_data_to_an_uncleared_m
 
     assert!(main.asked().iter().all(|asked| !asked.body.to_string().contains("secret")));
 }
+
+#[tokio::test]
+async fn activities_have_the_labels_of_the_calls_that_they_record() {
+    let tools =
+        "tools = [{ tool = 'own_listActivities' }, { tool = 'own_getActivity' }, { tool = 'own_listTools' }]";
+    let (fetch, tell) = ("tools = [{ tool = 'own_listActivities' }]", asking("main", "{{ steps.fetch }}"));
+    let config = "[[resources]]\nname = 'own'\nkind = 'platform'\n".to_owned()
+        + &workflow("look", "", &[("look", &(asking("main", "Look.") + tools))])
+        + &workflow("relay", "", &[("fetch", fetch), ("tell", &tell)]);
+    let (office, main, _trusted) = with_two_models(&config, "").await;
+    let admin = office.toolgate.admin();
+
+    Run::start(&admin, "look", json!({})).await.output().await;
+    assert_has(&Run::start(&admin, "relay", json!({})).await.failure().await, REFUSAL);
+
+    let offered = last(&main).tools().into_iter().filter(|name| name.starts_with("own_"));
+    assert_eq!((offered.collect::<Vec<_>>(), main.asked().len()), (vec!["own_listTools".to_owned()], 1));
+}
+
+#[tokio::test]
+async fn a_child_that_is_retried_before_its_parent_reads_it_brings_its_new_labels() {
+    let exposed = "expose = { tool_name = 'look', description = 'Looks.' }";
+    let config =
+        "[[agents]]\nname = 'lead'\nkind = 'Orchestrator'\nworkflows = ['look']\nscopes = ['bank:read']
+        [[approval_flows]]\nname = 'admins'\nsteps = [{ roles = ['admin'] }]
+        [[policies]]\nname = 'Outputs'\ntools = ['get_run_output']\naction = 'approval'\nflow = 'admins'"
+            .to_owned()
+            + &workflow(
+                "look",
+                exposed,
+                &[("look", &(asking("trusted", "Look.") + "tools = [{ tool = 'bank_read' }]"))],
+            )
+            + &workflow("plan", "", &[("plan", &asking("main", "Plan."))]).replace("clerk", "lead");
+    let (office, main, trusted) = with_two_models(&config, "").await;
+    main.script([Say::call("run_look", json!({})), Say::text("I have read it.")]);
+    trusted.script([Say::status(400), read("secret"), Say::text("It is secret.")]);
+    let (admin, parent) = (office.toolgate.admin(), office.start("plan", json!({})).await);
+    let request = awaited(&admin).await;
+
+    let child = Run { api: &office.ann, id: request["arguments"]["run_id"].as_str().unwrap().into() };
+    child.act("retry", json!({})).await.ok();
+    assert_eq!(child.output().await, "It is secret.");
+    decide(&admin, &request, "approve", json!({})).await.ok();
+
+    assert_has(&parent.failure().await, REFUSAL);
+    assert_eq!(main.asked().len(), 1);
+}
