@@ -1,6 +1,7 @@
 //! Conditions on a call, written in CEL.
 
 mod facts;
+mod matches;
 mod paths;
 mod references;
 
@@ -33,6 +34,7 @@ pub fn environment() -> Env {
     cel::extensions::strings(&mut env)
         .and_then(|()| cel::extensions::network(&mut env))
         .expect("the libraries do not clash");
+    matches::declare(&mut env);
     env
 }
 
