@@ -1,22 +1,18 @@
 //! The cost of calls and listings, and of running at all.
 
-use std::net::SocketAddr;
-use std::time::{Duration, Instant};
-
-use anyhow::ensure;
 use serde_json::json;
 
-use crate::fixtures::{VARIANTS, marker};
+use crate::contest::{self, Contestant};
+use crate::fixtures::marker;
 use crate::load::{self, Exchange};
-use crate::report::{heading, median, quantile, row};
+use crate::report::{heading, median, row};
 use crate::servers::{Server, Setup};
 use crate::upstream::{LARGE_BYTES, SMALL_BYTES};
 use crate::{Bench, guards, process};
 
 /// The usual size of the catalog.
 pub const TOOLS: usize = 1000;
-const CONNECTIONS: usize = 32;
-const WARM_UP: Duration = Duration::from_millis(500);
+pub const CONNECTIONS: usize = 32;
 const EVERY_DETECTOR: &[&str] = &["pii", "phi", "pci", "gdpr", "ccpa", "coppa", "secrets"];
 const HOOK: &str = r#"[[hooks]]
     name = "Small ids"
@@ -25,7 +21,7 @@ const HOOK: &str = r#"[[hooks]]
     script = "exports.onEvent = async ({ args, user }) => ({ verdict: args.id < 1000 && user ? 'allow' : 'deny' })""#;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Work {
+pub enum Work {
     Small,
     Large,
     Change,
@@ -34,6 +30,10 @@ enum Work {
 }
 
 impl Work {
+    pub fn exchanges(self, bench: &Bench) -> Vec<Exchange> {
+        bench.exchanges(|token, id| Some(self.exchange(token, id)))
+    }
+
     /// As a gateway's client sends it.
     fn exchange(self, token: &str, id: usize) -> Exchange {
         let call = |tool: &str, bytes: usize| {
@@ -69,55 +69,13 @@ impl Work {
     }
 }
 
-struct Contestant<'a> {
-    name: String,
-    address: SocketAddr,
-    pid: u32,
-    exchanges: Vec<Exchange>,
-    /// Toolgate, whose record must hold every answered call.
-    recording: Option<&'a Server>,
-    rounds: Vec<Round>,
-}
-
-struct Round {
-    cpu_micros: f64,
-    per_second: f64,
-    p50_micros: f64,
-    p99_micros: f64,
-}
-
-impl Contestant<'_> {
-    async fn measure(&mut self, bench: &Bench, connections: usize) -> anyhow::Result<()> {
-        let count_activities =
-            || self.recording.map(|toolgate| guards::activities(bench, toolgate)).transpose();
-        let (recorded, cpu, started) = (count_activities()?, process::cpu_time(self.pid)?, Instant::now());
-        let times = load::run(self.address, &self.exchanges, connections, bench.round()).await?;
-        let (elapsed, cpu, calls) = (started.elapsed(), process::cpu_time(self.pid)? - cpu, times.len());
-        ensure!(
-            count_activities()? == recorded.map(|before| before + calls),
-            "the record does not match the answered calls"
-        );
-        let micros = || times.iter().map(|time| time.as_secs_f64() * 1e6);
-        self.rounds.push(Round {
-            cpu_micros: cpu.as_secs_f64() * 1e6 / calls as f64,
-            per_second: calls as f64 / elapsed.as_secs_f64(),
-            p50_micros: median(micros()),
-            p99_micros: quantile(micros(), 0.99),
-        });
-        Ok(())
-    }
-}
-
 struct Field<'a> {
     bench: &'a Bench,
     nginx: Server,
-    tokens: Vec<String>,
 }
 
 pub async fn run(bench: &Bench) -> anyhow::Result<()> {
-    let tokens =
-        (0..VARIANTS).map(|user| bench.issuer.token(user, "clerk")).collect::<anyhow::Result<_>>()?;
-    let field = Field { bench, nginx: Server::nginx(bench.upstream).await?, tokens };
+    let field = Field { bench, nginx: Server::nginx(bench.upstream).await? };
     let usual = [Setup::named("Toolgate")];
     let sizes = [
         Setup { tools: 10, ..Setup::named("Toolgate, 10 tools") },
@@ -158,11 +116,6 @@ fn policy(index: usize) -> String {
 }
 
 impl Field<'_> {
-    /// Every user asks for several records.
-    fn exchanges(&self, make: impl Fn(&str, usize) -> Option<Exchange>) -> Vec<Exchange> {
-        (0..VARIANTS * 7).filter_map(|index| make(&self.tokens[index / 7], index % VARIANTS)).collect()
-    }
-
     async fn compare(
         &self,
         title: &str,
@@ -180,45 +133,17 @@ impl Field<'_> {
             guards::prove(bench, &toolgate, setup).await?;
             toolgates.push((setup.name, toolgate));
         }
-        let contestant = |name: &str, address, pid, exchanges| Contestant {
-            name: name.into(),
-            address,
-            pid,
-            exchanges,
-            recording: None,
-            rounds: Vec::new(),
-        };
-        let mut all = vec![contestant(
-            "nginx",
-            self.nginx.address,
-            self.nginx.process.pid(),
-            self.exchanges(|token, id| work.proxied(token, id)),
-        )];
-        all.extend(toolgates.iter().map(|(name, toolgate)| Contestant {
-            recording: Some(toolgate).filter(|_| work != Work::List),
-            ..contestant(
-                name,
-                toolgate.address,
-                toolgate.process.pid(),
-                self.exchanges(|token, id| Some(work.exchange(token, id))),
-            )
+        let proxied = bench.exchanges(|token, id| work.proxied(token, id));
+        let mut all = vec![Contestant::new("nginx", self.nginx.address, self.nginx.process.pid(), proxied)];
+        all.extend(toolgates.iter().map(|(name, toolgate)| {
+            Contestant::toolgate(name, toolgate, work.exchanges(bench), usize::from(work != Work::List))
         }));
         if let Some(peer) = &bench.options.peer {
             let exchanges =
-                self.exchanges(|token, id| Some(work.exchange(peer.token.as_deref().unwrap_or(token), id)));
-            all.push(contestant("Peer", peer.address, peer.pid, exchanges));
+                bench.exchanges(|token, id| Some(work.exchange(peer.token.as_deref().unwrap_or(token), id)));
+            all.push(Contestant::new("Peer", peer.address, peer.pid, exchanges));
         }
-        all.retain(|contestant| !contestant.exchanges.is_empty());
-        for contestant in &all {
-            load::run(contestant.address, &contestant.exchanges, connections, WARM_UP).await?;
-        }
-        for _ in 0..bench.options.rounds {
-            for contestant in &mut all {
-                contestant.measure(bench, connections).await?;
-            }
-        }
-        print(title, &all);
-        Ok(())
+        contest::hold(bench, title, connections, all).await
     }
 
     async fn footprint(&self, title: &str) -> anyhow::Result<()> {
@@ -227,7 +152,7 @@ impl Field<'_> {
             return Ok(());
         }
         let mut toolgate = Server::toolgate(bench, &Setup::named("Toolgate")).await?;
-        let exchanges = self.exchanges(|token, id| Some(Work::Small.exchange(token, id)));
+        let exchanges = Work::Small.exchanges(bench);
         let mut starts = Vec::new();
         for _ in 0..bench.options.rounds {
             starts.push(toolgate.restart(bench, &exchanges[0]).await?.as_secs_f64() * 1e3);
@@ -241,30 +166,5 @@ impl Field<'_> {
         );
         row(&[median(starts), idle, loaded].map(|figure| format!("{figure:.0}")));
         Ok(())
-    }
-}
-
-/// A ratio is taken within each round, so that a slow spell of the machine weighs on both sides of it.
-fn print(title: &str, all: &[Contestant<'_>]) {
-    let yardstick = &all[0];
-    heading(
-        title,
-        &["", "CPU µs per call", &format!("× {}", yardstick.name), "Calls per second", "p50 µs", "p99 µs"],
-    );
-    for contestant in all {
-        let of = |figure: fn(&Round) -> f64| median(contestant.rounds.iter().map(figure));
-        let ratios = contestant
-            .rounds
-            .iter()
-            .zip(&yardstick.rounds)
-            .map(|(own, other)| own.cpu_micros / other.cpu_micros);
-        row(&[
-            contestant.name.clone(),
-            format!("{:.1}", of(|round| round.cpu_micros)),
-            format!("{:.2}", median(ratios)),
-            format!("{:.0}", of(|round| round.per_second)),
-            format!("{:.0}", of(|round| round.p50_micros)),
-            format!("{:.0}", of(|round| round.p99_micros)),
-        ]);
     }
 }

@@ -8,6 +8,7 @@
 //! upstream share another. All traffic stays on loopback, and every reply is checked.
 
 mod calls;
+mod contest;
 mod fixtures;
 mod guards;
 mod imports;
@@ -16,6 +17,7 @@ mod process;
 mod report;
 mod servers;
 mod upstream;
+mod workflows;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -24,7 +26,8 @@ use std::time::Duration;
 use anyhow::ensure;
 use clap::Parser;
 
-use self::fixtures::Issuer;
+use self::fixtures::{Issuer, VARIANTS};
+use self::load::Exchange;
 
 #[derive(Parser)]
 pub struct Options {
@@ -73,12 +76,19 @@ pub struct Bench {
     options: Options,
     executable: PathBuf,
     issuer: Issuer,
+    /// One for each user.
+    tokens: Vec<String>,
     upstream: SocketAddr,
 }
 
 impl Bench {
     fn wants(&self, title: &str) -> bool {
         title.contains(&self.options.only)
+    }
+
+    /// Every user asks for several records.
+    fn exchanges(&self, make: impl Fn(&str, usize) -> Option<Exchange>) -> Vec<Exchange> {
+        (0..VARIANTS * 7).filter_map(|index| make(&self.tokens[index / 7], index % VARIANTS)).collect()
     }
 
     fn round(&self) -> Duration {
@@ -98,8 +108,10 @@ async fn main() -> anyhow::Result<()> {
     process::pin(std::process::id(), process::LOAD_CORE)?;
     let issuer = Issuer::new()?;
     let upstream = upstream::start(options.upstream, issuer.jwks.clone())?;
-    let bench = Bench { options, executable, issuer, upstream };
+    let tokens = (0..VARIANTS).map(|user| issuer.token(user, "clerk")).collect::<anyhow::Result<_>>()?;
+    let bench = Bench { options, executable, issuer, tokens, upstream };
 
     calls::run(&bench).await?;
+    workflows::run(&bench).await?;
     imports::run(&bench).await
 }

@@ -106,7 +106,7 @@ impl Server {
                issuer = "{ISSUER}"
                audience = "{AUDIENCE}"
                jwks_file = "jwks.json"
-               default_roles = ["member"]
+               default_roles = ["operator"]
 
                [[resources]]
                name = "orders"
