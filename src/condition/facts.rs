@@ -1,18 +1,16 @@
 //! The variables of a condition. Each is made only when a condition asks for it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::net::{IpAddr, Ipv4Addr};
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use cel::Deadline;
-use cel::common::types::{
-    CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString, CelTimestamp, CelUInt,
-};
+use cel::common::types::{CelBool, CelList, CelString, CelTimestamp};
 use cel::common::value::{CowVal, Val};
 use cel::context::VariableResolver;
-use serde_json::Value;
 
+use super::json::Converted;
 use crate::json::Object;
 use crate::time::Timestamp;
 
@@ -75,8 +73,8 @@ pub struct Facts<'a> {
 
 /// What the conditions of one call share.
 pub struct Workspace {
-    args: OnceLock<Box<dyn Val>>,
-    claims: OnceLock<Box<dyn Val>>,
+    args: Converted,
+    claims: Converted,
     roles: OnceLock<Box<dyn Val>>,
     pub(super) deadline: Deadline,
 }
@@ -84,8 +82,8 @@ pub struct Workspace {
 impl Default for Workspace {
     fn default() -> Self {
         Self {
-            args: OnceLock::new(),
-            claims: OnceLock::new(),
+            args: Converted::default(),
+            claims: Converted::default(),
             roles: OnceLock::new(),
             deadline: Deadline::after(MAX_LOOP_TIME),
         }
@@ -164,23 +162,12 @@ impl VariableResolver for Facts<'_> {
             "request.ip" => CowVal::owned(CelString::from(self.ip?.to_string())),
             "request.country" => text(self.country?),
             "request.via" => text(self.via),
-            path => CowVal::Borrowed(self.in_json(path)?),
-        })
-    }
-}
-
-impl Facts<'_> {
-    /// `args` or `claims`, or what is at a dotted path in one of them.
-    fn in_json(&self, path: &str) -> Option<&(dyn Val + 'static)> {
-        let mut steps = path.split('.');
-        let root = match steps.next()? {
-            "args" => self.workspace.args.get_or_init(|| map(self.args)),
-            "claims" => self.claims.map(|claims| self.workspace.claims.get_or_init(|| map(claims)))?,
-            _ => return None,
-        };
-        steps.try_fold(&**root, |value, key| {
-            let fields = value.downcast_ref::<CelMap>()?.inner();
-            fields.get(&CelMapKey::from(key.to_owned())).map(|field| &**field)
+            "args" => CowVal::Borrowed(self.workspace.args.whole(self.args)),
+            "claims" => CowVal::Borrowed(self.workspace.claims.whole(self.claims?)),
+            path => CowVal::Borrowed(match path.strip_prefix("args.") {
+                Some(path) => self.workspace.args.at(self.args, path)?,
+                None => self.workspace.claims.at(self.claims?, path.strip_prefix("claims.")?)?,
+            }),
         })
     }
 }
@@ -188,25 +175,4 @@ impl Facts<'_> {
 fn names<'b>(names: impl IntoIterator<Item = &'b String>) -> Box<dyn Val> {
     let items = names.into_iter().map(|name| Box::new(CelString::from(name.clone())) as Box<dyn Val>);
     Box::new(CelList::from(items.collect::<Vec<_>>()))
-}
-
-fn map(fields: &Object) -> Box<dyn Val> {
-    let entries = fields.iter().map(|(name, value)| (CelMapKey::from(name.clone()), convert(value)));
-    Box::new(CelMap::from(entries.collect::<HashMap<_, _>>()))
-}
-
-fn convert(value: &Value) -> Box<dyn Val> {
-    match value {
-        Value::Null => Box::new(CelNull),
-        Value::Bool(value) => Box::new(CelBool::from(*value)),
-        Value::Number(number) => match (number.as_i64(), number.as_u64()) {
-            (Some(whole), _) => Box::new(CelInt::from(whole)),
-            (_, Some(large)) => Box::new(CelUInt::from(large)),
-            // Unlike `as_f64`, this makes a number that is out of range an infinity, which compares rightly.
-            _ => Box::new(CelDouble::from(number.as_str().parse().unwrap_or(f64::NAN))),
-        },
-        Value::String(text) => Box::new(CelString::from(text.clone())),
-        Value::Array(items) => Box::new(CelList::from(items.iter().map(convert).collect::<Vec<_>>())),
-        Value::Object(fields) => map(fields),
-    }
 }

@@ -1,6 +1,7 @@
 //! Conditions on a call, written in CEL.
 
 mod facts;
+mod json;
 mod matches;
 mod paths;
 mod references;
