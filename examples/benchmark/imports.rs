@@ -36,8 +36,7 @@ async fn imports(bench: &Bench) -> anyhow::Result<()> {
         ));
     }
     let toolgate = Server::toolgate(bench, &Setup { tools: 10, ..Setup::named("Toolgate") }).await?;
-    let token = toolgate.command(bench, &["token", "--user", "admin", "--role", "admin", "--api"])?;
-    let headers = format!("authorization: Bearer {}\r\n", token.trim());
+    let headers = toolgate.admin_header(bench)?;
     let post = async |path: &str, body: &str| -> anyhow::Result<Value> {
         let (status, reply) =
             Exchange::http(&format!("POST {path}"), &headers, body).send_once(toolgate.address).await?;

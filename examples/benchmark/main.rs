@@ -15,6 +15,7 @@ mod imports;
 mod load;
 mod process;
 mod report;
+mod scale;
 mod servers;
 mod upstream;
 mod workflows;
@@ -113,5 +114,6 @@ async fn main() -> anyhow::Result<()> {
 
     calls::run(&bench).await?;
     workflows::run(&bench).await?;
+    scale::run(&bench).await?;
     imports::run(&bench).await
 }

@@ -169,6 +169,12 @@ impl Server {
         Ok(String::from_utf8(output.stdout)?)
     }
 
+    /// The header line that lets a request use the REST API.
+    pub fn admin_header(&self, bench: &Bench) -> anyhow::Result<String> {
+        let token = self.command(bench, &["token", "--user", "admin", "--role", "admin", "--api"])?;
+        Ok(format!("authorization: Bearer {}\r\n", token.trim()))
+    }
+
     async fn first_answer(&mut self, exchange: &Exchange) -> anyhow::Result<()> {
         let started = Instant::now();
         while !exchange
