@@ -22,7 +22,7 @@ const REQUESTS: [(&str, &[&str]); 14] = [
     ("Overview", &["/overview", "/overview?range=month", "/resource-health", "/unmatched-patterns"]),
     ("Connect, account", &["/toolsets", "/connections", "/me/tokens", "/me/account"]),
     ("Resources", &["/resources", "/resources/{resources}/status", "/resources/{resources}/operations"]),
-    ("Tools", &["/tools/search", "/tools/search?search=update+thing+77", "/tools/{tools}"]),
+    ("Tools", &["/tools/search", "/tools/search?q=update+thing+77", "/tools/{tools}"]),
     ("Who can call what", &["/tools/{tools}/callers", "/users/{users}/tool-access"]),
     ("What depends on it", &["/tools/{tools}/dependents", "/resources/{resources}/dependents"]),
     ("Rules", &["/access-rules", "/policies", "/approval-flows", "/masking-rules", "/detectors", "/hooks"]),
