@@ -115,7 +115,8 @@ async fn only_eight_large_replies_are_read_from_one_server_at_once() {
         RawServer::begin_reply(&mut connection, "content-length: 13000000\r\n")?;
         connection.write_all(&vec![b' '; 12_000_000])?;
         shared.0.fetch_add(1, Ordering::SeqCst);
-        Ok(*shared.1.wait())
+        shared.1.wait();
+        Ok(())
     });
     let toolgate = start("", &upstream, "").await;
     let member = toolgate.member();
