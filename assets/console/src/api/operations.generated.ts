@@ -1886,7 +1886,7 @@ export interface Operations {
     reply: undefined;
   };
   exposeWorkflow: {
-    input: { id: string; body: { toolName: string; description: string; inputs?: ({ name: string; description?: string; required?: boolean; type?: "string" | "number" | "boolean" | "json" | null; default?: unknown; })[]; }; };
+    input: { id: string; body: { toolName: string; description: string; inputs?: ({ name: string; description?: string; required?: boolean; type?: "string" | "number" | "boolean" | "json" | null; default?: unknown; })[]; version?: number; }; };
     reply: Schemas["WorkflowDraft"];
   };
   followConversation: {

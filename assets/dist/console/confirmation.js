@@ -1,0 +1,1 @@
+var e={value:`Auto`,label:`Runs at once`},t={value:`RequiresConfirmation`,label:`Asks first`};export{e as n,t};

@@ -1,0 +1,1 @@
+import{Bt as e,It as t}from"./shared.js";function n(){let n=e(`listRoles`,t(`listRoles`)&&{}).data??[],r=e(`listBuiltInRoles`,t(`listBuiltInRoles`)&&{}).data??[];return[...new Set([...n,...r].map(e=>e.name))]}function r(){return e(`listUsers`,t(`listUsers`)&&{}).data?.map(e=>e.name)??[]}export{r as n,n as t};

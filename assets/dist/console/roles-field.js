@@ -1,0 +1,1 @@
+import{t}from"./people.js";import{H as e}from"./shared.js";import{t as n}from"./vendor-preact.js";function r(r){let i=t();return n(e,{suggestions:i,annotate:t=>i.length===0||i.includes(t)?void 0:{text:`no such role`,tone:`warning`},...r})}export{r as t};

@@ -1,0 +1,1 @@
+import{S as e,ht as r,k as n}from"./shared.js";import{t}from"./vendor-preact.js";function i({title:i,advice:a=``,text:o,onClose:s}){let c=t(r,{kind:`primary`,onClick:s,children:`Done`});return t(e,{subtitle:`${a} You will not see this again.`,title:i,footer:c,onClose:s,children:t(n,{text:o})})}export{i as t};

@@ -1,0 +1,1 @@
+var e={label:`People may approve their own calls`,hint:`For a check on an agent by its own user, or to try things out alone.`};function t({roles:e=[],users:t=[],minApprovals:n=1}){return(n>1?`${n} of `:``)+[...e,...t].join(` or `)}var n=e=>e.map(t).join(`, then `);export{t as n,n as r,e as t};
