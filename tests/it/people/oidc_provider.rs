@@ -22,8 +22,10 @@ async fn people_sign_in_at_a_real_provider_across_a_key_rotation() {
     let browser = toolgate.browser();
     let sign_in = async |page| {
         let home = browser.visit(&find(&browser.get(page).await, r#"href="(/sign-in/with/[^"]+)""#)).await;
-        assert!(home.text.contains("<h1>ada@corp.example</h1>"), "{}", home.text);
-        me(&browser).await["roles"].take()
+        assert!(home.text.contains("/console/main.js"), "{}", home.text);
+        let mut me = me(&browser).await;
+        assert_eq!(me["name"], "ada@corp.example");
+        me["roles"].take()
     };
 
     provider.control(json!({ "clients": [client], "user": ada(json!(["leads"])) })).await;
