@@ -58,7 +58,7 @@ impl Activities {
         Ok(Self {
             settings,
             slots: Arc::new(Semaphore::new(MAX_SLOTS)),
-            writer: Writer::start(ACTIVITIES.open(dir)?)?,
+            writer: Writer::start(ACTIVITIES.open_for_calls(dir)?)?,
             readers: ACTIVITIES.readers(dir),
             maintenance: Arc::new(ACTIVITIES.open(dir)?.into()),
             metrics: Arc::default(),

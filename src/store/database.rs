@@ -7,8 +7,8 @@ use anyhow::{Context, ensure};
 use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
-use super::DataDir;
 use super::data_dir::RESTORING_FILE;
+use super::{DataDir, checkpoints};
 use crate::error::Result;
 
 const SCHEMA_SQL: &str = include_str!("../../schema.sql");
@@ -33,11 +33,10 @@ pub const ACTIVITIES: Schema = Schema {
     upgrades: &[],
 };
 
-/// [`super::Ledger`] syncs what must survive power loss. A checkpoint makes the writer wait for the disk, so they are rare.
+/// [`super::Ledger`] syncs what must survive power loss.
 pub const RUNS: Schema = Schema {
     file: "runs.db",
-    pragmas: "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY;
-              PRAGMA wal_autocheckpoint = 8192",
+    pragmas: "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY",
     upgrades: &[],
 };
 
@@ -71,6 +70,13 @@ impl Schema {
             Ok(connection)
         };
         open().with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    /// The same for a writer that calls wait for.
+    pub fn open_for_calls(&self, dir: &DataDir) -> anyhow::Result<Connection> {
+        let mut connection = self.open(dir)?;
+        checkpoints::hand_over(&mut connection, self.open(dir)?)?;
+        Ok(connection)
     }
 
     /// Copies one consistent state of it, without holding up its writers.

@@ -29,7 +29,7 @@ pub struct Ledger {
 impl Ledger {
     pub fn open(Store { dir, sealer, .. }: &Store) -> Result<Self> {
         let _opening = dir.lock_for_opening()?;
-        let connection = RUNS.open(dir)?;
+        let connection = RUNS.open_for_calls(dir)?;
         // SQLite keeps this file for as long as the writer's connection is open.
         let log = dir.open_file(&format!("{}-wal", RUNS.file))?;
         let (syncer, waiters) = mpsc::channel(MAX_WAITING);

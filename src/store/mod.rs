@@ -4,6 +4,7 @@
 
 pub mod backup;
 mod cached;
+mod checkpoints;
 mod columns;
 mod data_dir;
 mod database;
