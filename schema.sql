@@ -459,7 +459,9 @@ CREATE TABLE activities (
     resource    TEXT,
     tool        TEXT,
     outcome     TEXT NOT NULL,
-    duration_us INTEGER NOT NULL
+    duration_us INTEGER NOT NULL,
+    masked      INTEGER NOT NULL DEFAULT FALSE, -- these two repeat the decisions, for the totals
+    denied_by   TEXT                            -- a stage
 ) STRICT;
 
 CREATE INDEX activities_in_progress ON activities (id) WHERE outcome = 'in_progress';

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use rusqlite::{Connection, TransactionBehavior};
 use tokio::sync::oneshot;
 
-use super::{Activity, Slot};
+use super::{Activity, Slot, Verdict};
 use crate::error::{Error, Result};
 use crate::store::Json;
 
@@ -31,7 +31,8 @@ struct Queue {
 struct Write {
     slot: Arc<Slot>,
     activity: Box<Activity>,
-    committed: Option<oneshot::Sender<bool>>,
+    /// Gets the Activity back if it is committed, since memory is cheapest to free on the thread that made it.
+    committed: Option<oneshot::Sender<Box<Activity>>>,
 }
 
 impl Writer {
@@ -56,12 +57,9 @@ impl Writer {
         if self.queue.push(Write { slot, activity, committed: Some(sender) }) == 1 {
             self.gather().await;
         }
-        match committed.await {
-            Ok(true) => Ok(()),
-            _ => {
-                Err(Error::Unavailable("Toolgate cannot write its Activity log, so it refuses calls.".into()))
-            }
-        }
+        let refusal =
+            |_| Error::Unavailable("Toolgate cannot write its Activity log, so it refuses calls.".into());
+        committed.await.map(drop).map_err(refusal)
     }
 
     pub fn write_later(&self, slot: Arc<Slot>, activity: Box<Activity>) {
@@ -110,8 +108,10 @@ impl Queue {
             (true, Ok(())) => tracing::info!("The Activity log can be written again."),
             _ => {}
         }
-        for waiter in batch.drain(..).filter_map(|write| write.committed) {
-            let _ = waiter.send(result.is_ok());
+        for Write { activity, committed, .. } in batch.drain(..) {
+            if let Some(waiter) = committed.filter(|_| result.is_ok()) {
+                waiter.send(activity).ok();
+            }
         }
     }
 }
@@ -130,13 +130,19 @@ fn commit(connection: &mut Connection, batch: &[Write]) -> rusqlite::Result<()> 
     result
 }
 
+/// `OR FAIL` spares each statement a journal of its own to undo it by. An error undoes the whole batch anyway.
 fn insert(connection: &Connection, batch: &[Write]) -> rusqlite::Result<()> {
-    let mut summaries =
-        connection.prepare_cached("REPLACE INTO activities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+    let mut summaries = connection
+        .prepare_cached("INSERT OR FAIL INTO activities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
     let mut details = connection.prepare_cached("REPLACE INTO activity_details VALUES (?, ?, ?, ?)")?;
     for Write { slot, activity, .. } in batch {
+        let earlier = Some(slot.id.load(Ordering::Relaxed)).filter(|id| *id != 0);
+        if let Some(id) = earlier {
+            connection.prepare_cached("DELETE FROM activities WHERE id = ?")?.execute([id])?;
+        }
+        let latest = |verdict| activity.facts.decisions.iter().rfind(|decision| decision.verdict == verdict);
         summaries.execute((
-            Some(slot.id.load(Ordering::Relaxed)).filter(|id| *id != 0),
+            earlier,
             activity.time,
             &activity.tenant,
             activity.kind,
@@ -147,6 +153,8 @@ fn insert(connection: &Connection, batch: &[Write]) -> rusqlite::Result<()> {
             &activity.tool,
             activity.outcome,
             activity.duration.as_micros() as i64,
+            latest(Verdict::Masked).is_some(),
+            latest(Verdict::Deny).map(|decision| decision.stage),
         ))?;
         let id = connection.last_insert_rowid();
         slot.id.store(id, Ordering::Relaxed);

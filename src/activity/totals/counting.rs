@@ -13,13 +13,10 @@ use crate::time::Timestamp;
 
 const MAX_IDS_AT_ONCE: i64 = 10_000;
 
-/// A quote in someone's own text is escaped in the facts, so only a decision can match these two searches.
-const SELECT_CALLS: &str = r#"
+const SELECT_CALLS: &str = "
     SELECT id, time / 1000000, tenant, outcome, duration_us, user, client, iif(resource IS NULL, NULL, tool),
-           instr(facts, '"verdict":"masked"') > 0,
-           outcome = 'denied' AND instr(facts, '"stage":"hook","verdict":"deny"') > 0
-    FROM activities CROSS JOIN activity_details USING (id)
-    WHERE kind = 'call' AND action != 'tools/list' AND"#;
+           masked, outcome = 'denied' AND denied_by IS 'hook'
+    FROM activities WHERE kind = 'call' AND action != 'tools/list' AND";
 
 #[derive(Default)]
 struct Batch {
