@@ -59,6 +59,8 @@ impl Literal {
 
 pub(super) struct Pass<'m> {
     masker: &'m Masker,
+    /// The masker has no patterns or fields of its own.
+    has_only_detectors: bool,
     pub counts: BTreeMap<Reason, usize>,
     /// The keys above the current value. Kept only if the masker names fields.
     path: Vec<Name>,
@@ -71,6 +73,7 @@ impl<'m> Pass<'m> {
     pub fn new(masker: &'m Masker) -> Self {
         Self {
             masker,
+            has_only_detectors: masker.patterns.is_empty() && masker.fields.is_empty(),
             counts: BTreeMap::new(),
             path: Vec::new(),
             wrappings: 0,
@@ -101,6 +104,7 @@ impl<'m> Pass<'m> {
         }
     }
 
+    #[inline(never)]
     fn mask_string(&mut self, text: &str, string: Literal, place: Place, edits: &mut Vec<Edit>) {
         let (raw, first) = (string.raw(text), edits.len());
         if string.is_escaped {
@@ -134,6 +138,7 @@ impl<'m> Pass<'m> {
     }
 
     /// A number that holds anything to hide is replaced whole, by a string.
+    #[inline(never)]
     fn number(&mut self, text: &str, range: Range<usize>, place: Place, edits: &mut Vec<Edit>) {
         let (number, first) = (&text[range.clone()], edits.len());
         self.decoded(number.strip_suffix(".0").unwrap_or(number), place, edits);

@@ -60,6 +60,10 @@ impl Pass<'_> {
                     match (bytes.get(at), frames.last_mut()) {
                         (Some(b':'), Some(frame)) => {
                             at += 1;
+                            if self.says_nothing(text, string, frame.place) {
+                                place = Place { label: string.raw(text), ..frame.place };
+                                continue;
+                            }
                             let before = edits.len();
                             place = self.key(text, string, frame, edits);
                             if edits.len() == before {
@@ -139,7 +143,7 @@ impl Pass<'_> {
     }
 
     /// Looks for triggers on the way to the string's end, so that most strings are read only once.
-    #[inline]
+    #[inline(always)]
     fn literal(&self, bytes: &[u8], start: usize) -> Literal {
         let quiet_end = start + self.masker.scanner.quiet_length(&bytes[start..]);
         let is_quiet = bytes.get(quiet_end) == Some(&b'"');
@@ -148,8 +152,19 @@ impl Pass<'_> {
         Literal { start, end, is_escaped, is_quiet }
     }
 
+    /// Whether a key holds nothing to hide, and changes nothing about its value, as nearly all do.
+    #[inline(always)]
+    fn says_nothing(&self, text: &str, key: Literal, object: Place) -> bool {
+        let raw = &text.as_bytes()[key.start..key.end];
+        key.is_quiet
+            && matches!(object.scope, Scope::Data)
+            && self.has_only_detectors
+            && !self.masker.scanner.may_name_field(raw)
+            && !matches!(raw, b"value" | b"Value" | b"number" | b"Number")
+    }
+
     /// Masks a key, and returns the place of its value.
-    #[inline]
+    #[inline(never)]
     fn key<'t>(
         &mut self,
         text: &'t str,

@@ -12,7 +12,8 @@ use crate::masking::placeholder;
 const MAX_KEY_BYTES: usize = 64;
 /// Digits and marks after a key's last word, as in `password_2`.
 const MAX_KEY_SUFFIX_BYTES: usize = 4;
-const ENDINGS: usize = 4093;
+const ENDING_BITS: u32 = 12;
+const ENDINGS: usize = 1 << ENDING_BITS;
 
 /// For each way that a field detector's phrase ends, the length of the shortest that ends so. Every key is asked
 /// about, and this turns nearly all away.
@@ -40,7 +41,8 @@ impl KeyEndings {
 fn ending(key: &[u8]) -> Option<usize> {
     let not_letters = key.iter().rev().take(MAX_KEY_SUFFIX_BYTES).take_while(|byte| **byte < b'A').count();
     let letters: &[u8; 3] = key[..key.len() - not_letters].last_chunk()?;
-    Some(letters.iter().fold(0, |ending, letter| ending << 5 | usize::from(letter & 31)) % ENDINGS)
+    let bits = u32::from_le_bytes([letters[0], letters[1], letters[2], 0]) & 0x1f_1f_1f;
+    Some((bits.wrapping_mul(0x9e37_79b1) >> (u32::BITS - ENDING_BITS)) as usize)
 }
 
 impl Scan<'_> {

@@ -98,10 +98,15 @@ impl Scanner {
         self.triggers.quiet_length(bytes)
     }
 
+    /// False for nearly every key that [`Self::field_detector`] has nothing for, and for no other.
+    #[inline(always)]
+    pub fn may_name_field(&self, key: &[u8]) -> bool {
+        self.key_endings.may_match(key)
+    }
+
     /// The detector that hides whatever stands under `key`.
-    #[inline]
     pub fn field_detector(&self, key: &str) -> Option<Id> {
-        if !self.key_endings.may_match(key.as_bytes()) {
+        if !self.may_name_field(key.as_bytes()) {
             return None;
         }
         let labels = self.vocabulary.of_key(key.as_bytes());

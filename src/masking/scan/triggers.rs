@@ -137,11 +137,18 @@ impl Triggers {
     #[inline]
     pub fn quiet_length(&self, bytes: &[u8]) -> usize {
         let (mut state, starts, ends) = (self.initial(), self.starts | STRING_END, self.ends | STRING_END);
-        let is_end = |byte: &u8| {
+        let mut is_end = |byte: &u8| {
             state = self.step(state, starts, *byte);
             state & ends != 0
         };
-        bytes.iter().position(is_end).unwrap_or(bytes.len())
+        // Chunks of a known size spare each byte a check for the end of the text.
+        let (chunks, rest) = bytes.as_chunks::<8>();
+        for (index, chunk) in chunks.iter().enumerate() {
+            if let Some(at) = chunk.iter().position(&mut is_end) {
+                return index * 8 + at;
+            }
+        }
+        bytes.len() - rest.len() + rest.iter().position(is_end).unwrap_or(rest.len())
     }
 
     /// Yields each trigger with the position of the second byte of its sequence, which for most is the first
