@@ -58,7 +58,7 @@ async fn single(visit: Visit, text: &str) -> Response {
         Err(error) => return unreadable(text, &error),
     };
     let id = message.id.filter(|id| is_id(id));
-    let problem = match message.jsonrpc.map(RawValue::get) {
+    let problem = match message.jsonrpc {
         Some(r#""2.0""#) if message.is_response() => return methods::take_answer(&visit, &message),
         Some(r#""2.0""#) if message.method.is_empty() => {
             "A message needs a `method`, a `result` or an `error`."
@@ -118,7 +118,7 @@ async fn batch(visit: Visit, text: &str) -> Response {
     }
     match replies.is_empty() {
         true => Response::Accepted,
-        false => Reply::ok(format!("[{}]", replies.join(","))).into(),
+        false => Reply::ok([&b"["[..], &replies.join(&b','), b"]"].concat()).into(),
     }
 }
 

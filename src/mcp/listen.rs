@@ -8,7 +8,6 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 use tokio::sync::{broadcast, watch};
 use tokio::time::Interval;
 
@@ -71,8 +70,7 @@ pub fn legacy(visit: Visit, session: u128) -> Response {
 }
 
 pub async fn modern(request: Request, params: &Members<'_>) -> Result<Response, Refusal> {
-    let mut filter: Filter =
-        request::parse("notifications", params.raw("notifications").unwrap_or(RawValue::NULL))?;
+    let mut filter: Filter = request::parse("notifications", params.json("notifications").unwrap_or("null"))?;
     let subscriptions = subscriptions::for_stream(&request, &filter.resource_subscriptions).await?;
     filter.resource_subscriptions.retain(|uri| subscriptions.has(uri));
     let honoured = Writer::object(0).value("notifications", &filter);

@@ -151,7 +151,7 @@ impl Request {
     }
 
     fn set_log_level(&self, params: &Members<'_>) -> Result<Reply, Refusal> {
-        let level = request::parse("level", params.raw("level").unwrap_or(RawValue::NULL))?;
+        let level = request::parse("level", params.json("level").unwrap_or("null"))?;
         if let Some(session) = self.peer.session {
             self.visit.app.mcp_clients.make_room_for_wishes(session, &self.visit.shelf.caller.principal)?;
             self.visit.app.mcp_clients.wishes(session, |wishes| wishes.log_level = level);
@@ -213,17 +213,17 @@ impl Request {
     }
 
     fn round(&self, method: &str, name: &str, params: &Members<'_>) -> Result<Round, Refusal> {
-        let unseal = |sealed: &RawValue| {
+        let unseal = |sealed: &str| {
             let state =
                 self.visit.binding(method, name).unseal(&request::parse::<String>("requestState", sealed)?);
             state.ok_or_else(|| {
                 Refusal::invalid_params("`requestState` has expired, or is not from this request.")
             })
         };
-        let answers = params.raw("inputResponses").map(|answers| request::parse("inputResponses", answers));
+        let answers = params.json("inputResponses").map(|answers| request::parse("inputResponses", answers));
         Ok(Round {
             answers: answers.transpose()?,
-            state: params.raw("requestState").map(unseal).transpose()?,
+            state: params.json("requestState").map(unseal).transpose()?,
         })
     }
 

@@ -30,14 +30,15 @@ pub enum Response {
 
 pub struct Reply {
     pub status: StatusCode,
-    pub body: String,
+    /// JSON text.
+    pub body: Vec<u8>,
     /// The token of the session that this reply opens.
     pub session: Option<String>,
 }
 
 impl Reply {
-    pub fn ok(body: String) -> Self {
-        Self { status: StatusCode::OK, body, session: None }
+    pub fn ok(body: impl Into<Vec<u8>>) -> Self {
+        Self { status: StatusCode::OK, body: body.into(), session: None }
     }
 
     pub fn error(status: StatusCode, id: &str, error: &ErrorData) -> Self {
@@ -136,13 +137,13 @@ impl Responder {
         } else if others.peek().is_some() {
             result = result.open("_meta");
         }
-        Reply::ok(result.members(others).finish())
+        Reply::ok(result.members(others).into_bytes())
     }
 
     /// The reply to a request that went through the gateway.
     pub fn forwarded(&self, request: &Binding<'_>, result: Result<Output, Failure>) -> Reply {
         let failure = match result {
-            Ok(Output::Text(text)) => return self.finish(self.start(text.len()).text_content(&text)),
+            Ok(Output::Text(text)) => return self.finish(self.start(0).text_content(&text)),
             Ok(Output::Result { json, .. }) => match self.adapt(request, &json) {
                 Ok(reply) => return reply,
                 Err(error) => error.into(),
@@ -181,17 +182,17 @@ impl Responder {
             &["resultType", "ttlMs", "cacheScope", "requestState", "content", "structuredContent", "_meta"];
         let members = Members::parse(json)?;
         let mut result = self.start(json.len());
-        result = match members.raw("content") {
-            Some(content) if self.version < LINKS_SINCE => {
-                result.value("content", &without_links(content.get())?)
-            }
-            content => result.optional("content", content),
+        result = match members.json("content") {
+            Some(content) if self.version < LINKS_SINCE => result.value("content", &without_links(content)?),
+            Some(content) => result.raw("content", content),
+            None => result,
         };
-        result = match members.raw("structuredContent") {
-            Some(value) if !self.is_modern() && !value.get().starts_with('{') => {
-                result.open("structuredContent").raw("result", value.get()).close()
+        result = match members.json("structuredContent") {
+            Some(value) if !self.is_modern() && !value.starts_with('{') => {
+                result.open("structuredContent").raw("result", value).close()
             }
-            value => result.optional("structuredContent", value),
+            Some(value) => result.raw("structuredContent", value),
+            None => result,
         };
         let state = members.text("requestState").map(|state| request.seal(&state)).transpose()?;
         result = result.members(members.except(REWRITTEN)).optional("requestState", state);

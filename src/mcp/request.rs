@@ -68,8 +68,8 @@ pub fn client_name(client_info: &Members<'_>) -> Option<String> {
 }
 
 /// Parses a part of the request that goes upstream, which also bounds its depth.
-pub fn parse<T: DeserializeOwned>(name: &str, json: &RawValue) -> Result<T, Refusal> {
-    serde_json::from_str(json.get()).map_err(|error| {
+pub fn parse<T: DeserializeOwned>(name: &str, json: &str) -> Result<T, Refusal> {
+    serde_json::from_str(json).map_err(|error| {
         Refusal::invalid_params(match error.to_string() {
             cause if cause.starts_with("recursion limit") => {
                 format!("`{name:.100}` is nested more than 127 deep.")
@@ -147,7 +147,8 @@ impl Visit {
         if version != MODERN_VERSION {
             return Err(unsupported(&version));
         }
-        let capabilities = meta.get(meta::CAPABILITIES).ok_or_else(|| missing(meta::CAPABILITIES))?;
+        let capabilities = meta.json(meta::CAPABILITIES).and_then(|json| Members::parse(json).ok());
+        let capabilities = capabilities.ok_or_else(|| missing(meta::CAPABILITIES))?;
         self.check_header(&METHOD, |sent| sent == Some(&message.method))?;
         if let Some(name) = headers::named_by(&message.method).and_then(|key| message.params.text(key)) {
             self.check_header(&NAME, |sent| sent == Some(&name))?;
@@ -156,7 +157,7 @@ impl Visit {
             era: Some(Era::Modern),
             capabilities: Capabilities::read(&capabilities),
             takes_tasks: super::tasks::is_declared(&capabilities),
-            log_level: meta.raw(meta::LOG_LEVEL).map(|level| parse(meta::LOG_LEVEL, level)).transpose()?,
+            log_level: meta.json(meta::LOG_LEVEL).map(|level| parse(meta::LOG_LEVEL, level)).transpose()?,
             ..Peer::default()
         };
         Ok((peer, client_name(&meta.object(meta::CLIENT_INFO))))

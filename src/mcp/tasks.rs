@@ -38,7 +38,7 @@ impl From<approvals::Task> for Task {
 }
 
 pub fn is_declared(capabilities: &Members<'_>) -> bool {
-    capabilities.object("extensions").raw(TASKS_EXTENSION_ID).is_some()
+    capabilities.object("extensions").json(TASKS_EXTENSION_ID).is_some()
 }
 
 /// The task that stands for `result`, if that says that the call is waiting.
@@ -100,8 +100,8 @@ async fn get(Request { visit, responder, .. }: &Request, id: &str) -> Result<Rep
         (task, Outcome::Cancelled) => describe(responder, &task, "cancelled"),
         (task, Outcome::Answered(answer)) => {
             let reply = responder.forwarded(&visit.binding("tools/call", id), answer);
-            let reply = Members::parse(&reply.body)?;
-            let status = if reply.raw("error").is_some() { "failed" } else { "completed" };
+            let reply = Members::parse(str::from_utf8(&reply.body).map_err(anyhow::Error::from)?)?;
+            let status = if reply.json("error").is_some() { "failed" } else { "completed" };
             describe(responder, &task, status).members(reply.except(&["jsonrpc", "id"]))
         }
     };

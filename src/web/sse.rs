@@ -18,12 +18,12 @@ pub fn label(response: &mut HttpResponseBuilder) -> &mut HttpResponseBuilder {
     response.content_type(MEDIA_TYPE).insert_header(("x-accel-buffering", "no"))
 }
 
-pub fn event(json: String) -> Bytes {
+pub fn event(json: impl Into<Vec<u8>>) -> Bytes {
     named_event("message", json)
 }
 
-pub fn named_event(name: &str, json: String) -> Bytes {
-    format!("event: {name}\ndata: {}\n\n", on_one_line(json)).into()
+pub fn named_event(name: &str, json: impl Into<Vec<u8>>) -> Bytes {
+    [b"event: ", name.as_bytes(), b"\ndata: ", &on_one_line(json), b"\n\n"].concat().into()
 }
 
 pub fn pulse() -> Interval {

@@ -93,7 +93,7 @@ impl Peer {
         let (asker, answer) = oneshot::channel();
         if self.era == Some(Era::Legacy) && self.capabilities.can_answer(method, params) {
             // Only the legacy era gives a link an id.
-            let lacks_id = params.raw("url").is_some() && params.raw("elicitationId").is_none();
+            let lacks_id = params.json("url").is_some() && params.json("elicitationId").is_none();
             let params = Writer::object(params.size())
                 .members(params.iter())
                 .optional("elicitationId", lacks_id.then(|| Value::from(crate::store::new_id())))

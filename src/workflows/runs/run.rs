@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::activity::Via;
 use crate::store::text_enum;
@@ -132,6 +133,7 @@ impl Data {
 
     /// The JSON that `text` holds, or else the text as a string.
     pub fn from_text(text: String) -> Self {
-        serde_json::from_str(&text).map_or_else(|_| Self::new(text.into()), Self::raw)
+        let json = serde_json::from_str(&text).map(RawValue::to_owned);
+        json.map_or_else(|_| Self::new(text.into()), Self::raw)
     }
 }

@@ -199,7 +199,7 @@ impl Call<'_> {
         let result = Members::parse(result).unwrap_or_default();
         let mut answers = Object::new();
         for (key, question) in result.object("inputRequests").iter() {
-            let question = Members::parse(question.get()).unwrap_or_default();
+            let question = Members::parse(question).unwrap_or_default();
             let method = question.text("method").unwrap_or_default();
             self.allow(ANSWER_PATIENCE);
             let answer = match self.peer.ask(self.link, &method, &question.object("params")).await.await {

@@ -42,7 +42,7 @@ impl Call<'_> {
         };
         let promises_structure =
             self.tool.is_some_and(|tool| tool.definition.extra.contains_key("outputSchema"));
-        let structure = result.raw("structuredContent").map(RawValue::get);
+        let structure = result.json("structuredContent");
         let unpromised = structure.filter(|_| !promises_structure);
         let mut json = match unpromised.zip(unpromised.and_then(find_big_integer)) {
             Some((structure, integer)) => as_text_only(result, structure, integer),
@@ -113,7 +113,9 @@ impl Call<'_> {
     /// None if the client cannot open links.
     fn ask_to_open_links(&self, error: &str) -> Option<Output> {
         const METHOD: &str = "elicitation/create";
-        let links: Vec<Members<'_>> = Members::parse(error).ok()?.object("data").get("elicitations")?;
+        let links: Vec<&RawValue> = Members::parse(error).ok()?.object("data").get("elicitations")?;
+        let links: Vec<_> =
+            links.iter().map(|link| Members::parse(link.get()).ok()).collect::<Option<_>>()?;
         if links.is_empty() || !links.iter().all(|link| self.peer.capabilities.can_answer(METHOD, link)) {
             return None;
         }

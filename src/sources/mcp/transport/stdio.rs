@@ -126,7 +126,9 @@ async fn supervise(mut process: Process, line: Arc<Line>, unsent: mpsc::Receiver
 
 async fn write_messages(mut input: ChildStdin, mut unsent: mpsc::Receiver<String>) {
     while let Some(message) = unsent.recv().await {
-        if input.write_all((on_one_line(message) + "\n").as_bytes()).await.is_err() {
+        let mut line = on_one_line(message);
+        line.push(b'\n');
+        if input.write_all(&line).await.is_err() {
             return;
         }
     }

@@ -35,8 +35,8 @@ impl Capabilities {
 
     pub fn read(declared: &Members<'_>) -> Self {
         let is_declared = |name, part: Option<&str>| match part {
-            Some(part) => declared.object(name).raw(part).is_some_and(|value| value.get() != "false"),
-            None => declared.raw(name).is_some(),
+            Some(part) => declared.object(name).json(part).is_some_and(|value| value != "false"),
+            None => declared.json(name).is_some(),
         };
         let bits: u8 =
             PLACES.iter().filter(|(_, name, part)| is_declared(name, *part)).map(|place| place.0).sum();
@@ -68,7 +68,7 @@ impl Capabilities {
         let needed = match method {
             "elicitation/create" if params.text("mode").as_deref() == Some("url") => URL,
             "elicitation/create" => FORM,
-            "sampling/createMessage" if params.raw("tools").is_some() => SAMPLING_TOOLS,
+            "sampling/createMessage" if params.json("tools").is_some() => SAMPLING_TOOLS,
             "sampling/createMessage" => SAMPLING,
             "roots/list" => ROOTS,
             _ => return false,

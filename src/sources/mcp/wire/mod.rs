@@ -6,16 +6,18 @@
 mod capabilities;
 pub mod headers;
 mod members;
+mod reader;
 mod writer;
 
 use std::borrow::Cow;
 
 use rmcp::model::{ErrorCode, ErrorData};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 pub use self::capabilities::Capabilities;
 pub use self::members::Members;
+use self::reader::{Reader, Text};
 pub use self::writer::Writer;
 
 pub const MODERN_VERSION: &str = "2026-07-28";
@@ -59,31 +61,38 @@ pub enum LogLevel {
 }
 
 /// A request, a notification or a response.
-#[derive(Deserialize)]
-#[serde(expecting = "a JSON-RPC message")]
+#[derive(Default)]
 pub struct Message<'a> {
-    #[serde(borrow)]
-    pub jsonrpc: Option<&'a RawValue>,
+    pub jsonrpc: Option<&'a str>,
     /// A null id is kept apart from none.
-    #[serde(borrow, default, deserialize_with = "present")]
     pub id: Option<&'a RawValue>,
-    #[serde(borrow, default)]
     pub method: Cow<'a, str>,
-    #[serde(borrow, default)]
     pub params: Members<'a>,
-    #[serde(borrow)]
     pub result: Option<Members<'a>>,
-    #[serde(borrow)]
     pub error: Option<&'a RawValue>,
-}
-
-fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<&'de RawValue>, D::Error> {
-    Deserialize::deserialize(deserializer).map(Some)
 }
 
 impl<'a> Message<'a> {
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
-        serde_json::from_str(text)
+        let (mut message, mut seen) = (Self::default(), Vec::new());
+        let member = |reader: &mut Reader<'a>, key: Cow<'a, str>| {
+            match &*key {
+                "jsonrpc" => message.jsonrpc = Some(reader.json()?),
+                "id" => message.id = Some(reader.value()?),
+                "method" => message.method = reader.value::<Text<'_>>()?.0,
+                "params" => message.params = Members::read(reader)?.unwrap_or_default(),
+                "result" => message.result = Members::read(reader)?,
+                "error" => message.error = reader.value()?,
+                _ => return reader.json().map(drop),
+            }
+            if seen.contains(&key) {
+                return Err(serde::de::Error::custom(format!("duplicate field `{key}`")));
+            }
+            seen.push(key);
+            Ok(())
+        };
+        Reader::whole(text, |reader| reader.object(member))?;
+        Ok(message)
     }
 
     pub fn is_response(&self) -> bool {
@@ -131,9 +140,8 @@ pub fn notification(method: &str, params: &str) -> String {
 }
 
 /// For framings that end a message at a line break. In JSON one can only be white space.
-pub fn on_one_line(json: String) -> String {
-    match memchr::memchr2(b'\n', b'\r', json.as_bytes()) {
-        Some(_) => json.replace(['\n', '\r'], " "),
-        None => json,
-    }
+pub fn on_one_line(json: impl Into<Vec<u8>>) -> Vec<u8> {
+    let mut json = json.into();
+    json.iter_mut().for_each(|byte| *byte = if matches!(byte, b'\n' | b'\r') { b' ' } else { *byte });
+    json
 }

@@ -1,7 +1,6 @@
 //! Writes a JSON object into one buffer, from pieces that are mostly JSON text already.
 
 use serde::Serialize;
-use serde_json::value::RawValue;
 
 /// Enough for the keys and the envelope around a payload.
 const HEADROOM: usize = 512;
@@ -66,8 +65,8 @@ impl Writer {
         writer
     }
 
-    pub fn members<'k, 'v>(self, members: impl Iterator<Item = (&'k str, &'v RawValue)>) -> Self {
-        members.fold(self, |writer, (key, value)| writer.raw(key, value.get()))
+    pub fn members<'k, 'v>(self, members: impl Iterator<Item = (&'k str, &'v str)>) -> Self {
+        members.fold(self, |writer, (key, value)| writer.raw(key, value))
     }
 
     /// Adds the members of an object that this module or `serde_json` wrote.
@@ -103,8 +102,12 @@ impl Writer {
         self.push("}")
     }
 
-    pub fn finish(mut self) -> String {
+    pub fn finish(self) -> String {
+        String::from_utf8(self.into_bytes()).expect("every piece was text")
+    }
+
+    pub fn into_bytes(mut self) -> Vec<u8> {
         self.buffer.extend(std::iter::repeat_n(b'}', self.depth));
-        String::from_utf8(self.buffer).expect("every piece was text")
+        self.buffer
     }
 }
