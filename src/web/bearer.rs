@@ -32,7 +32,7 @@ pub async fn authenticate(app: &App, request: &HttpRequest, audience: Audience) 
 }
 
 async fn identify(app: &App, request: &HttpRequest, audience: Audience) -> Result<Caller, Refusal> {
-    let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok());
+    let header = |name| request.headers().get(name).and_then(|value| str::from_utf8(value.as_bytes()).ok());
     let credentials = header(AUTHORIZATION).and_then(|value| {
         let (scheme, token) = value.split_once(' ')?;
         Some(([BEARER, DPOP].into_iter().find(|known| known.eq_ignore_ascii_case(scheme))?, token.trim()))
@@ -64,7 +64,7 @@ async fn identify(app: &App, request: &HttpRequest, audience: Audience) -> Resul
         principal,
         via: if audience == Audience::Mcp { Via::Mcp } else { Via::Api },
         client_name: header(USER_AGENT)
-            .map(|agent| agent[..agent.len().min(MAX_CLIENT_NAME_BYTES)].to_owned()),
+            .map(|agent| agent[..agent.floor_char_boundary(MAX_CLIENT_NAME_BYTES)].to_owned()),
         ip: app.site.client_ip(request),
         country: app.site.country(request),
     })

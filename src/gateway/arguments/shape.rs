@@ -26,7 +26,7 @@ impl<'s> Shape<'s> {
         let mut all = direct.clone();
         let mut next = 0;
         while let Some(&schema) = all.get(next).filter(|_| next < MAX_SUBSCHEMAS) {
-            let combined = COMBINATORS.iter().flat_map(|keyword| branches(schema, keyword));
+            let combined = COMBINATORS.iter().flat_map(|name| branches(schema, name));
             for found in combined.chain(referent(root, schema)).filter_map(Value::as_object) {
                 if !all.iter().any(|known| std::ptr::eq(*known, found)) {
                     all.push(found);
@@ -38,7 +38,7 @@ impl<'s> Shape<'s> {
     }
 
     fn properties(&self) -> impl Iterator<Item = &'s Object> {
-        self.all.iter().filter_map(|schema| schema.get("properties")?.as_object())
+        self.all.iter().filter_map(|schema| keyword(schema, "properties")?.as_object())
     }
 
     pub fn declared_names(&self) -> impl Iterator<Item = &'s String> {
@@ -52,24 +52,23 @@ impl<'s> Shape<'s> {
     /// Whether the schema says outright that it takes names other than the declared ones.
     pub fn takes_other_names(&self) -> bool {
         let is_open = |schema: &&Object| {
-            schema.get("additionalProperties").is_some_and(|other| other != false)
-                || schema.contains_key("patternProperties")
+            keyword(schema, "additionalProperties").is_some_and(|other| other != false)
+                || keyword(schema, "patternProperties").is_some()
         };
         self.all.iter().any(is_open)
     }
 
     pub fn property(&self, name: &str) -> Self {
         let of = |schema: &&'s Object| {
-            schema
-                .get("properties")
-                .and_then(|properties| properties.get(name))
-                .or(schema.get("additionalProperties"))
+            let declared = keyword(schema, "properties").and_then(|properties| properties.get(name));
+            declared.or_else(|| keyword(schema, "additionalProperties"))
         };
         Self::new(self.root, self.all.iter().filter_map(of))
     }
 
     pub fn items(&self) -> Self {
-        let of = |schema: &&'s Object| schema.get("items").into_iter().chain(branches(schema, "prefixItems"));
+        let of =
+            |schema: &&'s Object| keyword(schema, "items").into_iter().chain(branches(schema, "prefixItems"));
         Self::new(self.root, self.all.iter().flat_map(of))
     }
 
@@ -90,7 +89,7 @@ impl<'s> Shape<'s> {
         *budget = left;
         let mut allows =
             |schema: &Value| schema.as_object().is_none_or(|schema| self.allows(schema, name, budget));
-        let by_type = match schema.get("type") {
+        let by_type = match keyword(schema, "type") {
             Some(Value::Array(types)) => types.iter().any(|listed| listed == name),
             Some(only) => only == name,
             None => true,
@@ -99,16 +98,21 @@ impl<'s> Shape<'s> {
             && branches(schema, "allOf").iter().chain(referent(self.root, schema)).all(&mut allows)
             && ["anyOf", "oneOf"]
                 .iter()
-                .map(|keyword| branches(schema, keyword))
+                .map(|name| branches(schema, name))
                 .all(|any| any.is_empty() || any.iter().any(&mut allows))
     }
 }
 
-fn branches<'s>(schema: &'s Object, keyword: &str) -> &'s [Value] {
-    schema.get(keyword).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+/// A schema has so few keywords that reading them all is quicker than hashing one.
+fn keyword<'s>(schema: &'s Object, name: &str) -> Option<&'s Value> {
+    schema.iter().find_map(|(keyword, value)| (keyword == name).then_some(value))
+}
+
+fn branches<'s>(schema: &'s Object, name: &str) -> &'s [Value] {
+    keyword(schema, name).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
 fn referent<'s>(root: &'s Value, schema: &Object) -> Option<&'s Value> {
-    let pointer = schema.get("$ref")?.as_str()?.strip_prefix('#')?;
+    let pointer = keyword(schema, "$ref")?.as_str()?.strip_prefix('#')?;
     root.pointer(&percent_encoding::percent_decode_str(pointer).decode_utf8().ok()?)
 }

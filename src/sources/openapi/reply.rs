@@ -21,7 +21,7 @@ pub async fn read(link: &Link, response: Response) -> Result<Output, Failure> {
     let location = header(LOCATION).map(|location| format!("\nLocation: {location}"));
     let body = link.read_body(response).await?;
     if !status.is_success() {
-        return Err(link.refusal(status, &decode(body, media_type.as_ref())));
+        return Err(link.refusal(status, &decode(&body, media_type.as_ref())));
     }
     Ok(match media_type {
         _ if body.is_empty() => Output::Text(format!("{status}{}", location.unwrap_or_default())),
@@ -29,7 +29,7 @@ pub async fn read(link: &Link, response: Response) -> Result<Output, Failure> {
             if media::is_text(&media_type)
                 || media_type.get_param(mime::CHARSET).is_some() && str::from_utf8(&body).is_ok() =>
         {
-            Output::Text(decode(body, Some(&media_type)))
+            Output::Text(decode(&body, Some(&media_type)))
         }
         Some(media_type) => binary(&body, media_type.essence_str()),
         None => {
@@ -38,12 +38,10 @@ pub async fn read(link: &Link, response: Response) -> Result<Output, Failure> {
     })
 }
 
-fn decode(body: Vec<u8>, media_type: Option<&Mime>) -> String {
+fn decode(body: &[u8], media_type: Option<&Mime>) -> String {
     let charset = media_type.and_then(|media_type| media_type.get_param(mime::CHARSET));
-    match charset.and_then(|charset| Encoding::for_label(charset.as_str().as_bytes())) {
-        Some(encoding) if encoding != UTF_8 => encoding.decode(&body).0.into_owned(),
-        _ => String::from_utf8(body).unwrap_or_else(|error| UTF_8.decode(error.as_bytes()).0.into_owned()),
-    }
+    let encoding = charset.and_then(|charset| Encoding::for_label(charset.as_str().as_bytes()));
+    encoding.unwrap_or(UTF_8).decode(body).0.into_owned()
 }
 
 fn binary(body: &[u8], media_type: &str) -> Output {
