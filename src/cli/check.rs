@@ -11,6 +11,7 @@ use crate::catalog::{Resource, Unmatched};
 use crate::config::Config;
 use crate::error::Severity;
 use crate::server::{Trial, workflow_mistakes};
+use crate::text::counted;
 
 #[derive(clap::Args)]
 pub(super) struct Check {
@@ -56,10 +57,10 @@ impl Check {
         let is_usable = report_workflows(&trial, &unreachable).await?;
         ensure!(is_usable, "{} has workflows or schedules that cannot run", path.display());
         println!(
-            "{} is valid: {} resources, {} tools.",
+            "{} is valid: {}, {}.",
             path.display(),
-            snapshot.resources.len(),
-            snapshot.tools.len()
+            counted(snapshot.resources.len(), "resource"),
+            counted(snapshot.tools.len(), "tool")
         );
         Ok(())
     }

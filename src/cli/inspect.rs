@@ -12,6 +12,7 @@ use crate::catalog::{Definition, Discovery, Kind, Notes, Resource, ResourceSpec,
 use crate::outbound::{Outbound, OutboundSettings};
 use crate::sources::{Documents, Sources, Upload, graphql};
 use crate::store::entries::Author;
+use crate::text::counted;
 
 #[derive(clap::Args)]
 pub(super) struct Inspect {
@@ -88,5 +89,5 @@ fn print_table(
     for warning in &notes.warnings {
         writeln!(output, "warning: {}", printable(warning))?;
     }
-    writeln!(output, "{} tools, {} skipped", tools.len(), notes.skipped.len())
+    writeln!(output, "{}, {} skipped", counted(tools.len(), "tool"), notes.skipped.len())
 }

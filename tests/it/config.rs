@@ -83,7 +83,7 @@ fn a_file_as_windows_saves_it_reads_like_a_clean_one() {
 
     for contents in [clean.into_bytes(), as_typed.into_bytes(), utf16] {
         let output = expenses::setup("").file("toolgate.toml", contents).output(&["check"]);
-        assert!(output.ends_with("is valid: 1 resources, 7 tools.\n"), "{output}");
+        assert!(output.ends_with("is valid: 1 resource, 7 tools.\n"), "{output}");
     }
 }
 

@@ -19,6 +19,7 @@ use crate::catalog::{Kind, Resource, Status};
 use crate::error::{Error, Result};
 use crate::sources::{Documents, Upload};
 use crate::store::entries::Author;
+use crate::text::counted;
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const SLOWEST_RETRY: Duration = Duration::from_secs(30);
@@ -65,14 +66,12 @@ impl Importer {
             tracing::info!("{name}: the import gave {count} warnings. See /api/resources/{id}/status");
         }
         if !report.changes.is_empty() {
-            let counts =
-                (report.changes.added.len(), report.changes.changed.len(), report.changes.removed.len());
             tracing::info!(
-                "{}: {} tools added, {} changed, {} removed.",
+                "{}: {} added, {} changed, {} removed.",
                 resource.name,
-                counts.0,
-                counts.1,
-                counts.2
+                counted(report.changes.added.len(), "tool"),
+                report.changes.changed.len(),
+                report.changes.removed.len()
             );
             let activity = Activity::unattended("importTools", Via::Config, &resource.tenant);
             self.record(activity, resource, &report.changes).await?;
