@@ -11,6 +11,7 @@ mod logging;
 mod recover;
 mod run;
 mod runs;
+mod sample_api;
 mod serve;
 mod storage;
 mod token;
@@ -31,6 +32,8 @@ enum Command {
     Serve(serve::Serve),
     /// Serve a ready-made setup with a sample API, on throwaway data
     Demo(demo::Demo),
+    /// Serve the demo's sample API by itself, to try a config on
+    SampleApi(sample_api::SampleApi),
     /// Print a new token, creating the user, tenant and roles if need be
     Token(token::Token),
     /// Print a link at which a user sets a new password, enabling them if need be
@@ -74,6 +77,7 @@ pub fn run() -> ExitCode {
         match command {
             Command::Serve(command) => command.run().await,
             Command::Demo(command) => command.run().await,
+            Command::SampleApi(command) => command.run().await,
             Command::Token(command) => command.run().await,
             Command::Recover(command) => command.run().await,
             Command::Inspect(command) => command.run().await,

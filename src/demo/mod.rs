@@ -2,10 +2,11 @@
 
 mod expenses;
 mod model;
-mod sample_api;
+pub mod sample_api;
 mod samples;
 
 use std::collections::BTreeMap;
+use std::net::Ipv4Addr;
 use std::path::Path;
 
 pub use self::model::{DemoModel, ModelFlags};
@@ -33,7 +34,7 @@ pub struct Welcome {
 /// Starts the sample API on a loopback port, and returns the config that reaches it like any other API.
 pub fn start(model: Option<&DemoModel>) -> anyhow::Result<Config> {
     let key = hex::encode(random_bytes::<16>());
-    let url = format!("http://{}", sample_api::start(key.clone())?);
+    let url = format!("http://{}", sample_api::start((Ipv4Addr::LOCALHOST, 0).into(), key.clone())?);
     let variables = |name: &str| match name {
         "EXPENSES_URL" => Some(url.clone()),
         "EXPENSES_KEY" => Some(key.clone()),

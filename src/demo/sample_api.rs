@@ -1,10 +1,11 @@
 //! The sample expenses API: an ordinary REST service that wants a key, and knows nothing of Toolgate.
 
 use std::collections::BTreeMap;
-use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::net::{SocketAddr, TcpListener};
 
 use actix_web::web::{self, Data, Json, Path, Query};
 use actix_web::{HttpResponse, HttpServer, guard};
+use anyhow::Context;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::json;
@@ -13,10 +14,11 @@ use super::expenses::{Books, Expense, Filter, NewExpense};
 
 type SharedBooks = Data<Mutex<Books>>;
 
-pub fn start(key: String) -> anyhow::Result<SocketAddr> {
+/// Returns the address that it got.
+pub fn start(address: SocketAddr, key: String) -> anyhow::Result<SocketAddr> {
     let books = Data::new(Mutex::new(Books::with_samples()?));
     let description = crate::assets::text("demo/expenses.yaml")?;
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+    let listener = TcpListener::bind(address).with_context(|| format!("cannot listen on {address}"))?;
     let address = listener.local_addr()?;
     let server = HttpServer::new(move || {
         let (key, description) = (key.clone(), description.clone());
