@@ -3,6 +3,9 @@
 //! This library is the inside of the `toolgate` executable, and promises no stable interface.
 //! `docs/architecture.md` describes the layers.
 
+#[cfg(not(unix))]
+compile_error!("Toolgate needs Linux or macOS. On Windows, build it in WSL 2.");
+
 pub mod activity;
 pub mod api;
 pub mod app;

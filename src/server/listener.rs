@@ -3,6 +3,7 @@
 use std::net::{SocketAddr, TcpListener};
 use std::time::Duration;
 
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use socket2::{Domain, Socket, TcpKeepalive, Type};
 
 const BACKLOG: i32 = 2048;
@@ -10,11 +11,9 @@ const BACKLOG: i32 = 2048;
 const CLIENT_PATIENCE: Duration = Duration::from_secs(60);
 
 pub(super) fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
-    #[cfg(unix)]
     allow_many_connections();
     let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
-    // On Windows the same option would let another program take over the port.
-    socket.set_reuse_address(cfg!(unix))?;
+    socket.set_reuse_address(true)?;
     socket.set_tcp_keepalive(&TcpKeepalive::new().with_time(CLIENT_PATIENCE))?;
     #[cfg(target_os = "linux")]
     socket.set_tcp_user_timeout(Some(CLIENT_PATIENCE))?;
@@ -24,10 +23,7 @@ pub(super) fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
 }
 
 /// A call holds two descriptors, and most systems start a process with a limit of 1,024 that it may raise.
-#[cfg(unix)]
 fn allow_many_connections() {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-
     const WANTED: u64 = 65_536;
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
     let raised = maximum.map_or(WANTED, |maximum| maximum.min(WANTED));

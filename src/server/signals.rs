@@ -1,22 +1,21 @@
 //! The signals that a server acts on.
 
+use tokio::signal::unix::{self, SignalKind, signal};
+
 #[derive(PartialEq, Eq)]
 pub(super) enum Signal {
     Reload,
     Stop,
 }
 
-#[cfg(unix)]
 pub(super) struct Signals {
-    hangup: tokio::signal::unix::Signal,
-    interrupt: tokio::signal::unix::Signal,
-    terminate: tokio::signal::unix::Signal,
+    hangup: unix::Signal,
+    interrupt: unix::Signal,
+    terminate: unix::Signal,
 }
 
-#[cfg(unix)]
 impl Signals {
     pub fn listen() -> std::io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
         // With a handler, which stays, a limit on file sizes fails a write instead of ending the process.
         drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
         Ok(Self {
@@ -32,20 +31,5 @@ impl Signals {
             _ = self.interrupt.recv() => Signal::Stop,
             _ = self.terminate.recv() => Signal::Stop,
         }
-    }
-}
-
-#[cfg(windows)]
-pub(super) struct Signals(tokio::signal::windows::CtrlC);
-
-#[cfg(windows)]
-impl Signals {
-    pub fn listen() -> std::io::Result<Self> {
-        tokio::signal::windows::ctrl_c().map(Self)
-    }
-
-    pub async fn next(&mut self) -> Signal {
-        self.0.recv().await;
-        Signal::Stop
     }
 }

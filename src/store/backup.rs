@@ -151,7 +151,7 @@ fn check_whole(database: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Makes renames survive a power cut. Windows cannot open a folder.
+/// Makes renames survive a power cut.
 fn sync_folder(folder: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+    File::open(folder)?.sync_all()
 }

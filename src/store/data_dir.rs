@@ -1,6 +1,7 @@
 //! The folder that holds everything stored. It and its files are private to their owner.
 
 use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
@@ -30,10 +31,8 @@ impl DataDir {
 
     /// Creates the folder if need be.
     pub fn open(path: PathBuf) -> anyhow::Result<Self> {
-        let mut builder = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&path).with_context(|| format!("cannot create {}", path.display()))?;
+        let created = DirBuilder::new().mode(0o700).recursive(true).create(&path);
+        created.with_context(|| format!("cannot create {}", path.display()))?;
         // An empty folder was made for this. Any other may be shared with who knows what.
         if path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
             make_private(&path).ok();
@@ -64,10 +63,7 @@ impl DataDir {
 
     /// None where it is not known.
     pub fn free_bytes(&self) -> Option<u64> {
-        #[cfg(unix)]
-        return rustix::fs::statvfs(&self.0).ok().map(|disk| disk.f_bavail * disk.f_frsize);
-        #[cfg(not(unix))]
-        None
+        rustix::fs::statvfs(&self.0).ok().map(|disk| disk.f_bavail * disk.f_frsize)
     }
 
     /// Fills this empty folder with a copy of the catalog in `original`, if there is one, to try changes on.
@@ -91,9 +87,7 @@ impl DataDir {
     pub(super) fn open_file(&self, name: &str) -> anyhow::Result<File> {
         let path = self.file(name);
         let mut options = OpenOptions::new();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        options.read(true).write(true).create(true).truncate(false);
+        options.mode(0o600).read(true).write(true).create(true).truncate(false);
         options.open(&path).with_context(|| format!("cannot open {}", path.display()))
     }
 
@@ -116,18 +110,9 @@ impl DataDir {
     }
 }
 
-#[cfg(unix)]
 fn make_private(path: &Path) -> std::io::Result<()> {
-    use std::os::unix::fs::PermissionsExt;
-
     match path.metadata()?.permissions().mode() {
         mode if mode & 0o077 == 0 => Ok(()),
         mode => std::fs::set_permissions(path, std::fs::Permissions::from_mode(mode & 0o700)),
     }
-}
-
-/// Files there have the permissions of their folder.
-#[cfg(not(unix))]
-fn make_private(_: &Path) -> std::io::Result<()> {
-    Ok(())
 }
