@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what the tests need and runs every test. All but Chromium and Pebble goes inside this folder.
+# Installs what the tests need and runs every test. All but the system's programs goes inside this folder.
 #
 #   tests/run.sh             everything
 #   tests/run.sh NAME        the tests whose names contain NAME
@@ -40,15 +40,12 @@ install_node() {
     hash -r
 }
 
-install_chromium() {
-    [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null || fail "install Chromium, or set CHROMIUM to its path"
-    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq chromium
-}
-
-# An ACME authority for tests.
-install_pebble() {
-    [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null || fail "install pebble, from github.com/letsencrypt/pebble"
-    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq pebble
+# Makes sure of a program, from the Debian package of its name. ADVICE is for where that cannot be installed.
+need() {
+    local program=$1 advice=$2
+    ! command -v "$program" >/dev/null || return 0
+    [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null || fail "$advice"
+    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq "$program"
 }
 
 install_npm_packages() {
@@ -72,8 +69,10 @@ install_conformance_fixture() {
         tar -xzf "$installed"/fixture/mcp-*.tar.gz -C "$installed/fixture" --strip-components 1
 }
 
-[ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null || install_chromium
-command -v pebble >/dev/null || install_pebble
+[ -n "${CHROMIUM:-}" ] || need chromium "install Chromium, or set CHROMIUM to its path"
+need pebble "install pebble, the ACME authority for tests, from github.com/letsencrypt/pebble"
+need curl "install curl, which the guides use"
+need jq "install jq, which the guides use"
 [ -x "$installed/bin/node" ] || install_node
 once_for "$peers/package-lock.json" install_npm_packages
 once_for assets/console/package-lock.json install_console_packages

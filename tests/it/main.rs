@@ -18,6 +18,7 @@ mod forwarding;
 mod governance;
 mod graphql;
 mod hooks;
+mod manual;
 mod masking_corpus;
 mod mcp_endpoint;
 mod mcp_servers;

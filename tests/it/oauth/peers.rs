@@ -1,11 +1,10 @@
 //! The official SDKs and the conformance suite, with a person in headless Chromium.
 
 use std::io::{BufRead, BufReader};
-use std::net::TcpListener;
 use std::process::{Command, Stdio};
 
 use super::*;
-use crate::support::{PASSWORD, peers};
+use crate::support::{PASSWORD, free_port, peers};
 
 /// Runs a client that knows only the endpoint, and returns the type of its token.
 fn connect_call_and_refresh(world: &World, mut script: Command, options: Value) -> String {
@@ -54,7 +53,7 @@ async fn the_python_sdk_goes_from_a_401_to_a_tool_call_and_later_refreshes() {
 async fn the_conformance_suites_authorization_scenarios_pass() {
     let world = World::start("").await;
     let client = world.register().await;
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let port = free_port();
     let mut suite = peers::node("node_modules/@modelcontextprotocol/conformance/dist/index.js")
         .args(["authorization", "--url", &world.url, "--client-id", &client.id, "--port", &port.to_string()])
         .args(["--resource", &format!("{}/mcp", world.url)])

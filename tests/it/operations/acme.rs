@@ -1,19 +1,14 @@
 //! Against Pebble, the small authority that Let's Encrypt makes for tests.
 
-use std::net::TcpListener;
 use std::process::Stdio;
 
 use reqwest::tls::TlsInfo;
 use serde_json::json;
 
 use super::https::{Authority, by_name, trusting};
-use crate::support::{Setup, eventually};
+use crate::support::{Setup, eventually, free_port};
 
 const LIFETIME_SECONDS: u32 = 30;
-
-fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
-}
 
 #[tokio::test]
 #[ignore = "needs pebble; run tests/run.sh"]
