@@ -13,8 +13,8 @@ use crate::{Bench, guards, process};
 /// The usual size of the catalog.
 pub const TOOLS: usize = 1000;
 pub const CONNECTIONS: usize = 32;
-const EVERY_DETECTOR: &[&str] = &["pii", "phi", "pci", "gdpr", "ccpa", "coppa", "secrets"];
-const HOOK: &str = r#"[[hooks]]
+pub const EVERY_DETECTOR: &[&str] = &["pii", "phi", "pci", "gdpr", "ccpa", "coppa", "secrets"];
+pub const HOOK: &str = r#"[[hooks]]
     name = "Small ids"
     on = "call_tool"
     tools = ["*"]

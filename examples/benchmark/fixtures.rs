@@ -45,7 +45,11 @@ impl Issuer {
     pub fn token(&self, user: usize, role: &str) -> anyhow::Result<String> {
         let expires = jsonwebtoken::get_current_timestamp() + 24 * 60 * 60;
         let claims = json!({ "iss": ISSUER, "aud": AUDIENCE, "sub": format!("user-{user}"), "exp": expires, "roles": [role] });
-        Ok(jsonwebtoken::encode(&Header::new(Algorithm::ES256), &claims, &self.key)?)
+        self.sign(&Header::new(Algorithm::ES256), &claims)
+    }
+
+    pub fn sign(&self, header: &Header, claims: &Value) -> anyhow::Result<String> {
+        Ok(jsonwebtoken::encode(header, claims, &self.key)?)
     }
 }
 

@@ -11,6 +11,12 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
+pub const JSON_HEADERS: &str =
+    "content-type: application/json\r\naccept: application/json, text/event-stream\r\n";
+
+pub fn bearer(token: &str) -> String {
+    format!("authorization: Bearer {token}\r\n")
+}
 
 /// A request as it goes on the wire, and what its reply must hold.
 pub struct Exchange {
@@ -27,7 +33,12 @@ impl Exchange {
         Self { request: request.into(), expected: String::new(), min_bytes: 0 }
     }
 
-    pub fn mcp(token: &str, method: &str, mut params: Value) -> Self {
+    pub fn mcp(token: &str, method: &str, params: Value) -> Self {
+        Self::mcp_at("/mcp", &bearer(token), method, params)
+    }
+
+    /// `credentials` are whole header lines.
+    pub fn mcp_at(path: &str, credentials: &str, method: &str, mut params: Value) -> Self {
         let name = params["name"].as_str().map(|name| format!("mcp-name: {name}\r\n")).unwrap_or_default();
         params["_meta"] = json!({
             "io.modelcontextprotocol/protocolVersion": "2026-07-28",
@@ -35,11 +46,10 @@ impl Exchange {
             "io.modelcontextprotocol/clientInfo": { "name": "benchmark", "version": "1" },
         });
         let headers = format!(
-            "authorization: Bearer {token}\r\ncontent-type: application/json\r\naccept: application/json, text/event-stream\r\n\
-             mcp-protocol-version: 2026-07-28\r\nmcp-method: {method}\r\n{name}"
+            "{credentials}{JSON_HEADERS}mcp-protocol-version: 2026-07-28\r\nmcp-method: {method}\r\n{name}"
         );
         Self::http(
-            "POST /mcp",
+            &format!("POST {path}"),
             &headers,
             &json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string(),
         )
@@ -67,16 +77,43 @@ impl Exchange {
     }
 }
 
-struct Connection {
+pub struct Connection {
     stream: TcpStream,
     buffer: Vec<u8>,
 }
 
 impl Connection {
-    async fn open(address: SocketAddr) -> anyhow::Result<Self> {
+    pub async fn open(address: SocketAddr) -> anyhow::Result<Self> {
         let stream = TcpStream::connect(address).await?;
         stream.set_nodelay(true)?;
         Ok(Self { stream, buffer: Vec::with_capacity(256 * 1024) })
+    }
+
+    /// Fails on a wrong reply.
+    pub async fn exchange(&mut self, exchange: &Exchange) -> anyhow::Result<()> {
+        let (status, body) = self.send(&exchange.request).await?;
+        ensure!(
+            exchange.is_answered_by(status, body),
+            "a wrong reply, with status {status}: {}",
+            String::from_utf8_lossy(&body[..body.len().min(500)])
+        );
+        Ok(())
+    }
+
+    /// Sends a request whose reply is a stream, and reads that up to the expected text.
+    pub async fn listen(&mut self, exchange: &Exchange) -> anyhow::Result<()> {
+        self.stream.write_all(&exchange.request).await?;
+        self.hear(&exchange.expected).await
+    }
+
+    pub async fn hear(&mut self, text: &str) -> anyhow::Result<()> {
+        self.buffer.clear();
+        while memmem::find(&self.buffer, text.as_bytes()).is_none() {
+            let read = tokio::time::timeout(REPLY_TIMEOUT, self.stream.read_buf(&mut self.buffer)).await;
+            let is_open = matches!(read, Ok(Ok(1..)));
+            ensure!(is_open, "a stream never said {text}: {}", String::from_utf8_lossy(&self.buffer));
+        }
+        Ok(())
     }
 
     /// A chunked body is returned with its framing.
@@ -115,15 +152,10 @@ pub async fn run(
         loop {
             let (exchange, started) = (&exchanges[random.usize(..exchanges.len())], Instant::now());
             if started >= deadline {
-                return Ok(times);
+                return anyhow::Ok(times);
             }
-            let (status, body) = connection.send(&exchange.request).await?;
+            connection.exchange(exchange).await?;
             times.push(started.elapsed());
-            ensure!(
-                exchange.is_answered_by(status, body),
-                "a wrong reply, with status {status}: {}",
-                String::from_utf8_lossy(&body[..body.len().min(500)])
-            );
         }
     };
     let all =

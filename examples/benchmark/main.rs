@@ -9,6 +9,7 @@
 
 mod calls;
 mod contest;
+mod features;
 mod fixtures;
 mod guards;
 mod imports;
@@ -41,6 +42,12 @@ pub struct Options {
     /// Only the parts whose title contains this
     #[arg(long, default_value = "")]
     only: String,
+    /// How many Activities a long log has
+    #[arg(long, default_value_t = 1_000_000)]
+    activities: usize,
+    /// Be the upstream of the stdio calls
+    #[arg(long, hide = true)]
+    stdio_server: bool,
     /// The executable to measure [default: a release build of this checkout]
     #[arg(long)]
     toolgate: Option<PathBuf>,
@@ -100,6 +107,9 @@ impl Bench {
 #[actix_web::main]
 async fn main() -> anyhow::Result<()> {
     let options = Options::parse();
+    if options.stdio_server {
+        return features::upstream::serve_stdio();
+    }
     if let Some(file) = &options.write_description {
         return Ok(std::fs::write(file, fixtures::description(calls::TOOLS).to_string())?);
     }
@@ -115,5 +125,6 @@ async fn main() -> anyhow::Result<()> {
     calls::run(&bench).await?;
     workflows::run(&bench).await?;
     scale::run(&bench).await?;
-    imports::run(&bench).await
+    imports::run(&bench).await?;
+    features::run(&bench).await
 }

@@ -10,6 +10,9 @@ pub const SERVER_CORE: &str = "0";
 pub const LOAD_CORE: &str = "1";
 /// `USER_HZ`, the unit of the times in `/proc`, is 100 on every architecture that Rust supports.
 const TICK: Duration = Duration::from_millis(10);
+/// Where those times are in `stat`, after the program's name.
+const OWN_TIME_FIELD: usize = 11;
+const ENDED_CHILDREN_TIME_FIELD: usize = 13;
 
 pub fn build_toolgate() -> anyhow::Result<PathBuf> {
     // With the example too, so that Cargo chooses the same features and reuses what it has just built.
@@ -68,9 +71,7 @@ impl Drop for Pinned {
 
 /// User and system time so far, of all its threads and of its running children.
 pub fn cpu_time(pid: u32) -> anyhow::Result<Duration> {
-    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat"))?;
-    let fields = stat.rsplit_once(')').context("an unexpected /proc format")?.1.split_whitespace();
-    let mut time = TICK * fields.skip(11).take(2).map(str::parse::<u32>).sum::<Result<u32, _>>()?;
+    let mut time = user_and_system_time(pid, OWN_TIME_FIELD)?;
     for thread in std::fs::read_dir(format!("/proc/{pid}/task"))? {
         // A thread may have ended since it was listed.
         for child in
@@ -82,10 +83,32 @@ pub fn cpu_time(pid: u32) -> anyhow::Result<Duration> {
     Ok(time)
 }
 
+/// User and system time so far, of the commands that the benchmark has run to their end.
+pub fn commands_cpu_time() -> anyhow::Result<Duration> {
+    user_and_system_time(std::process::id(), ENDED_CHILDREN_TIME_FIELD)
+}
+
+fn user_and_system_time(pid: u32, field: usize) -> anyhow::Result<Duration> {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat"))?;
+    let fields = stat.rsplit_once(')').context("an unexpected /proc format")?.1.split_whitespace();
+    Ok(TICK * fields.skip(field).take(2).map(str::parse::<u32>).sum::<Result<u32, _>>()?)
+}
+
 pub fn resident_mib(pid: u32) -> anyhow::Result<f64> {
+    memory_mib(pid, "VmRSS:")
+}
+
+/// The most that has been resident since this was last asked.
+pub fn take_peak_mib(pid: u32) -> anyhow::Result<f64> {
+    let peak = memory_mib(pid, "VmHWM:")?;
+    std::fs::write(format!("/proc/{pid}/clear_refs"), "5")?;
+    Ok(peak)
+}
+
+fn memory_mib(pid: u32, field: &str) -> anyhow::Result<f64> {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status"))?;
     let kib = status
-        .split_once("VmRSS:")
+        .split_once(field)
         .and_then(|(_, rest)| rest.split_whitespace().next())
         .context("an unexpected /proc format")?;
     Ok(kib.parse::<f64>()? / 1024.0)

@@ -15,7 +15,6 @@ use crate::{Bench, guards};
 const CALLS: &str = "REST call at scale";
 const SCREENS: &str = "The console's data at scale";
 const TOOLS: usize = 10_000;
-const ACTIVITIES: usize = 1_000_000;
 /// Each screen, and what it asks for. `{…}` stands for the id of the first of those.
 const REQUESTS: [(&str, &[&str]); 14] = [
     ("Every screen", &["/me", "/approvals?limit=100"]),
@@ -43,7 +42,7 @@ pub async fn run(bench: &Bench) -> anyhow::Result<()> {
     }
     let small = Server::toolgate(bench, &Setup { tools: 10, ..Setup::named("Small") }).await?;
     let large = Server::toolgate(bench, &Setup { tools: TOOLS, ..Setup::named("Large") }).await?;
-    fill(bench, &large).await?;
+    fill(bench, &large, bench.options.activities).await?;
     time_screens(bench, &large).await?;
     let both = [("10 tools, new data", &small), ("10,000 tools, a million Activities", &large)]
         .map(|(name, server)| Contestant::toolgate(name, server, Work::Small.exchanges(bench), 1));
@@ -51,7 +50,7 @@ pub async fn run(bench: &Bench) -> anyhow::Result<()> {
 }
 
 /// With real calls: answered, denied, and of tools that the caller may not use.
-async fn fill(bench: &Bench, toolgate: &Server) -> anyhow::Result<()> {
+pub async fn fill(bench: &Bench, toolgate: &Server, activities: usize) -> anyhow::Result<()> {
     let mut exchanges = Work::Small.exchanges(bench);
     for (user, token) in bench.tokens.iter().enumerate() {
         let refused = [
@@ -62,8 +61,8 @@ async fn fill(bench: &Bench, toolgate: &Server) -> anyhow::Result<()> {
             Exchange::call(token, &tool, json!({ "id": id })).expecting(code.into(), 0)
         }));
     }
-    while guards::activities(bench, toolgate)? < ACTIVITIES {
-        load::run(toolgate.address, &exchanges, CONNECTIONS, Duration::from_secs(2)).await?;
+    while guards::activities(bench, toolgate)? < activities {
+        load::run(toolgate.address, &exchanges, CONNECTIONS, Duration::from_millis(250)).await?;
     }
     Ok(())
 }

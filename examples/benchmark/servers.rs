@@ -27,7 +27,8 @@ pub struct Setup {
     pub sign_in: &'static str,
     /// What is masked. With None there is no masking rule, and no policy.
     pub detect: Option<&'static [&'static str]>,
-    /// Further entries.
+    /// Further settings, and further entries.
+    pub settings: &'static str,
     pub more: String,
 }
 
@@ -39,6 +40,7 @@ impl Setup {
             tools: crate::calls::TOOLS,
             sign_in,
             detect: Some(&["pci", "email"]),
+            settings: "",
             more: String::new(),
         }
     }
@@ -63,12 +65,17 @@ impl Setup {
 pub struct Server {
     pub process: Pinned,
     pub address: SocketAddr,
-    folder: TempDir,
+    pub folder: TempDir,
 }
 
 impl Server {
     /// A plain proxy, with keep-alive on both sides and no log.
     pub async fn nginx(upstream: SocketAddr) -> anyhow::Result<Self> {
+        Self::nginx_with(upstream, "").await
+    }
+
+    /// `more` goes into its `server` block.
+    pub async fn nginx_with(upstream: SocketAddr, more: &str) -> anyhow::Result<Self> {
         let (folder, address) = (TempDir::new()?, free_address()?);
         let temporary: String = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
             .map(|kind| format!("{kind}_temp_path .;"))
@@ -79,7 +86,7 @@ impl Server {
                  access_log off; keepalive_requests 1000000000; {temporary}
                  upstream api {{ server {upstream}; keepalive 64; keepalive_requests 1000000000; }}
                  server {{
-                     listen {address};
+                     listen {address}; {more}
                      location / {{
                          proxy_pass http://api; proxy_http_version 1.1; proxy_set_header Connection ''; proxy_buffers 8 64k;
                      }}
@@ -97,10 +104,11 @@ impl Server {
 
     pub async fn toolgate(bench: &Bench, setup: &Setup) -> anyhow::Result<Self> {
         let (folder, address, upstream) = (TempDir::new()?, free_address()?, bench.upstream);
-        let (Setup { tools, sign_in, more, .. }, rules) = (setup, setup.policy_and_masking());
+        let (Setup { tools, sign_in, settings, more, .. }, rules) = (setup, setup.policy_and_masking());
         let config = format!(
             r#"listen = "{address}"
                data_dir = "data"
+               {settings}
 
                [[issuers]]
                issuer = "{ISSUER}"
@@ -194,6 +202,6 @@ impl Server {
     }
 }
 
-fn free_address() -> std::io::Result<SocketAddr> {
+pub fn free_address() -> std::io::Result<SocketAddr> {
     TcpListener::bind("127.0.0.1:0")?.local_addr()
 }

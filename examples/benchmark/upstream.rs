@@ -1,5 +1,6 @@
 //! The API behind every gateway: REST, and a stateless MCP server.
 
+use std::fmt::Display;
 use std::net::{SocketAddr, TcpListener};
 
 use actix_web::web::{self, Bytes, Data, Path};
@@ -8,6 +9,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use crate::features::{self, Sample};
 use crate::fixtures::{self, VARIANTS};
 
 pub const SMALL_BYTES: usize = 1024;
@@ -21,13 +23,10 @@ struct Replies {
 
 pub fn start(address: SocketAddr, jwks: Value) -> anyhow::Result<SocketAddr> {
     let sized = |bytes: usize| (0..VARIANTS).map(move |id| fixtures::order(id, bytes));
-    let mcp_result = |text: String| {
-        json!({ "resultType": "complete", "content": [{ "type": "text", "text": text }] }).to_string()
-    };
     let replies = Data::new(Replies {
         orders: sized(SMALL_BYTES).map(Bytes::from).collect(),
         archives: sized(LARGE_BYTES).map(Bytes::from).collect(),
-        mcp_results: sized(SMALL_BYTES).map(mcp_result).collect(),
+        mcp_results: sized(SMALL_BYTES).map(|text| mcp_result(&text)).collect(),
     });
     let documents = [("/jwks.json", jwks), ("/openapi.json", fixtures::description(crate::calls::TOOLS))]
         .map(|(path, document)| (path, Bytes::from(document.to_string())));
@@ -44,7 +43,8 @@ pub fn start(address: SocketAddr, jwks: Value) -> anyhow::Result<SocketAddr> {
                 "/archives/{id}",
                 web::to(async |all: Data<Replies>, id: Path<usize>| record(&all.archives, *id)),
             )
-            .route("/mcp", web::post().to(mcp));
+            .route("/mcp", web::post().to(mcp))
+            .configure(features::upstream::routes);
         documents.clone().into_iter().fold(app, |app, (path, body)| {
             app.route(path, web::get().to(move || std::future::ready(as_json(body.clone()))))
         })
@@ -54,7 +54,7 @@ pub fn start(address: SocketAddr, jwks: Value) -> anyhow::Result<SocketAddr> {
     Ok(address)
 }
 
-fn as_json(body: impl Into<Bytes>) -> HttpResponse {
+pub fn as_json(body: impl Into<Bytes>) -> HttpResponse {
     HttpResponse::Ok().content_type("application/json").body(body.into())
 }
 
@@ -73,21 +73,31 @@ struct Message<'a> {
 
 #[derive(Default, Deserialize)]
 struct Params {
-    arguments: Option<Arguments>,
-}
-
-#[derive(Deserialize)]
-struct Arguments {
-    id: usize,
+    arguments: Option<Sample>,
 }
 
 async fn mcp(replies: Data<Replies>, body: Bytes) -> actix_web::Result<HttpResponse> {
-    let Message { id: Some(id), method, params } = serde_json::from_slice(&body)? else {
-        return Ok(HttpResponse::Accepted().finish());
-    };
-    let reply = |result: &str| Ok(as_json(format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{result}}}"#)));
+    Ok(over_http(answer_mcp(&body, |asked| &replies.mcp_results[asked.id % VARIANTS])?))
+}
+
+pub fn over_http(answer: Option<String>) -> HttpResponse {
+    answer.map_or_else(|| HttpResponse::Accepted().finish(), as_json)
+}
+
+pub fn mcp_result(text: &str) -> String {
+    json!({ "resultType": "complete", "content": [{ "type": "text", "text": text }] }).to_string()
+}
+
+/// `call` gives the result of the one tool. A notification has no answer.
+pub fn answer_mcp<R: Display>(
+    message: &[u8],
+    call: impl FnOnce(Sample) -> R,
+) -> serde_json::Result<Option<String>> {
+    let Message { id: Some(id), method, params } = serde_json::from_slice(message)? else { return Ok(None) };
+    let reply =
+        |result: &dyn Display| Ok(Some(format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{result}}}"#)));
     if let Some(arguments) = params.arguments {
-        return reply(&replies.mcp_results[arguments.id % VARIANTS]);
+        return reply(&call(arguments));
     }
     let mut result = match method {
         "server/discover" => json!({ "supportedVersions": ["2026-07-28"], "capabilities": { "tools": {} } }),
@@ -102,5 +112,5 @@ async fn mcp(replies: Data<Replies>, body: Bytes) -> actix_web::Result<HttpRespo
     };
     (result["resultType"], result["ttlMs"], result["cacheScope"]) =
         ("complete".into(), 0.into(), "private".into());
-    reply(&result.to_string())
+    reply(&result)
 }
