@@ -17,6 +17,7 @@ pub mod config;
 pub mod demo;
 pub mod error;
 pub mod gateway;
+pub mod heavy;
 pub mod identity;
 pub mod json;
 pub mod masking;

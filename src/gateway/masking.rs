@@ -10,6 +10,7 @@ use super::subject::Subject;
 use crate::activity::{Decision, Stage, Verdict};
 use crate::catalog::{Mask, OfferedTool};
 use crate::condition::Scope;
+use crate::heavy;
 use crate::json::for_each_scalar;
 use crate::masking::{Masked, Masker};
 use crate::sources::{Failure, Link, Output};
@@ -35,18 +36,26 @@ fn own_masks(subject: Subject<'_>) -> Vec<Arc<Mask>> {
 }
 
 /// Hides the resource's own credentials, where it echoes them, and then what the link's masking rules select.
-pub(super) fn conceal(
-    link: &Link,
+pub(super) async fn conceal(
+    link: Link,
     mut result: Result<Output, Failure>,
     record: &mut Record<'_>,
 ) -> Result<Output, Failure> {
-    match &mut result {
+    let bytes = result.as_ref().map_or(0, |output| output.text().len());
+    let (decisions, result) = heavy::run(bytes, move || (hide(&link, &mut result), result)).await?;
+    decisions.into_iter().for_each(|decision| record.decide(decision));
+    result
+}
+
+fn hide(link: &Link, result: &mut Result<Output, Failure>) -> Vec<Decision> {
+    match result {
         Ok(output) => link.hide_credentials(output.text_mut()),
         Err(failure) => {
             link.hide_credentials(&mut failure.error);
             failure.details.values_mut().for_each(|value| hide_credentials(link, value));
         }
     }
+    let mut decisions = Vec::new();
     for mask in &link.masks {
         let mut hidden = BTreeMap::new();
         let mut apply = |text: &mut String, how: for<'t> fn(&Masker, &'t str) -> Masked<'t>| {
@@ -56,7 +65,7 @@ pub(super) fn conceal(
                 *text = masked;
             }
         };
-        match &mut result {
+        match result {
             Ok(Output::Text(text)) => apply(text, Masker::mask),
             Ok(output) => apply(output.text_mut(), Masker::mask_result),
             Err(failure) => {
@@ -74,13 +83,13 @@ pub(super) fn conceal(
             }
         }
         let verdict = if hidden.is_empty() { Verdict::Allow } else { Verdict::Masked };
-        record.decide(Decision {
+        decisions.push(Decision {
             rules: vec![mask.rule.name.clone()],
             hidden,
             ..Decision::new(Stage::Masking, verdict)
         });
     }
-    result
+    decisions
 }
 
 fn hide_credentials(link: &Link, value: &mut Value) {

@@ -44,7 +44,7 @@ impl Gateway {
             None => self.run(shelf, call, &mut record).await,
         };
         if !record.has_arguments() {
-            record.set_arguments(call.arguments.map_or("{}", RawValue::get));
+            record.set_arguments(call.arguments.map_or("{}", RawValue::get).into()).await;
         }
         observe(record.facts());
         match record.close(result).await {
@@ -110,7 +110,7 @@ impl Gateway {
         let (result, frame) = self.sources.forward(permit, &link, peer).await;
         drop(span);
         record.set_upstream_time(started.elapsed());
-        let output = masking::conceal(&link, result, record)?;
+        let output = masking::conceal(link, result, record).await?;
         Ok(match frame {
             Some(frame) => frame(output.text()),
             None => output,

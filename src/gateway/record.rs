@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::activity::{Activities, Activity, Decision, Facts, Kind, Outcome, Slot, Trace};
 use crate::catalog::{Guards, OfferedResource, OfferedTool, Resource};
+use crate::heavy;
 use crate::identity::Caller;
 use crate::sources::{Failure, Output, Peer};
 
@@ -93,28 +94,21 @@ impl<'a> Record<'a> {
         self.has_arguments
     }
 
-    pub fn set_arguments(&mut self, json: &str) {
+    pub async fn set_arguments(&mut self, json: String) {
         self.has_arguments = true;
-        let json = self.masked(json);
-        self.log.set_arguments(self.activity(), &json);
+        let guards = self.guards.clone();
+        // What could not be masked stays off the record.
+        if let Ok(json) = heavy::run(json.len(), move || masked(guards.as_deref(), json)).await {
+            self.log.set_arguments(self.activity(), &json);
+        }
     }
 
     pub fn decide(&mut self, mut decision: Decision) {
         // A hook's words may quote the arguments.
         for text in decision.logs.iter_mut().chain(&mut decision.reason) {
-            *text = self.masked(text).into_owned();
+            *text = masked(self.guards.as_deref(), std::mem::take(text));
         }
         self.activity().facts.decisions.push(decision);
-    }
-
-    fn masked<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let mut text = Cow::Borrowed(text);
-        for mask in self.guards.iter().flat_map(|guards| &guards.masks) {
-            if let Cow::Owned(masked) = mask.masker.mask(&text).text {
-                text = masked.into();
-            }
-        }
-        text
     }
 
     pub fn set_upstream_time(&mut self, time: Duration) {
@@ -138,7 +132,7 @@ impl<'a> Record<'a> {
         match &result {
             Ok(output) => self.log.set_reply(self.activity(), output.text()),
             Err(failure) => {
-                let reply = self.masked(&failure.to_json()).into_owned();
+                let reply = masked(self.guards.as_deref(), failure.to_json());
                 self.log.set_reply(self.activity(), &reply);
             }
         }
@@ -163,6 +157,15 @@ impl<'a> Record<'a> {
         }
         Some((self.slot.take()?, activity))
     }
+}
+
+fn masked(guards: Option<&Guards>, mut text: String) -> String {
+    for mask in guards.iter().flat_map(|guards| &guards.masks) {
+        if let Cow::Owned(masked) = mask.masker.mask(&text).text {
+            text = masked;
+        }
+    }
+    text
 }
 
 impl Drop for Record<'_> {

@@ -130,7 +130,7 @@ impl Gateway {
             record.set_server(offered);
             shelf.admit(offered)
         });
-        record.set_arguments(&params.to_string());
+        record.set_arguments(params.to_string()).await;
         let result = match admission {
             Ok(server) => {
                 if let Some(name) = params.pointer_mut(subject.pointer) {

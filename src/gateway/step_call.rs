@@ -56,7 +56,7 @@ impl Gateway {
             Err(failure) => Err(failure),
         };
         if !record.has_arguments() {
-            record.set_arguments(call.arguments.get());
+            record.set_arguments(call.arguments.get().into()).await;
         }
         record.close(result).await
     }

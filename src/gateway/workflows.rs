@@ -25,7 +25,7 @@ impl Gateway {
         record: &mut Record<'_>,
     ) -> Result<Validated<'a>, Failure> {
         let offered = admitted.offered();
-        let mut validated = arguments::validate(admitted, arguments, shelf.view(), record)?;
+        let mut validated = arguments::validate(admitted, arguments, shelf.view(), record).await?;
         validated.run_tool = match &offered.tool.definition.operation {
             Operation::Workflow(WorkflowOperation::Run(_)) => Some(offered),
             Operation::Workflow(_) => Some(Box::pin(self.find_run_tool(shelf, &validated, record)).await?),

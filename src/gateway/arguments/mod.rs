@@ -15,6 +15,7 @@ use super::subject::Subject;
 use crate::activity::{Decision, Stage, Verdict};
 use crate::catalog::operation::Operation;
 use crate::catalog::{OfferedTool, Tool, View};
+use crate::heavy;
 use crate::json::Object;
 use crate::masking::holds_placeholder;
 use crate::sources::{Code, Failure};
@@ -56,7 +57,7 @@ struct Problem {
     message: String,
 }
 
-pub(super) fn validate<'a>(
+pub(super) async fn validate<'a>(
     admitted: Admitted<'a, OfferedTool>,
     sent: Option<&RawValue>,
     view: &View,
@@ -64,20 +65,22 @@ pub(super) fn validate<'a>(
 ) -> Result<Validated<'a>, Failure> {
     let tool = &admitted.offered().tool;
     let may_write_back = !view.guards.masks.is_empty() && !tool.definition.operation.is_safe();
-    let checked = check(tool, sent).and_then(|arguments| {
-        match arguments.iter().find(|(_, value)| may_write_back && is_masked(value)) {
-            Some((name, _)) => {
-                Err(refuse(vec![Problem { argument: name.clone(), message: MASKED_VALUE.into() }]))
-            }
-            None => Ok(arguments),
+    let (tool, sent) = (tool.clone(), sent.map(ToOwned::to_owned));
+    let bytes = sent.as_ref().map_or(0, |sent| sent.get().len());
+    let examine = move || {
+        let arguments = check(&tool, sent.as_deref())?;
+        if let Some((name, _)) = arguments.iter().find(|(_, value)| may_write_back && is_masked(value)) {
+            return Err(refuse(vec![Problem { argument: name.clone(), message: MASKED_VALUE.into() }]));
         }
-    });
+        Ok((serde_json::to_string(&arguments).map_err(crate::error::Error::from)?, arguments))
+    };
+    let checked = heavy::run(bytes, examine).await?;
     record.decide(Decision::new(
         Stage::Validation,
         if checked.is_ok() { Verdict::Allow } else { Verdict::Deny },
     ));
-    let arguments = checked?;
-    record.set_arguments(&serde_json::to_string(&arguments).map_err(crate::error::Error::from)?);
+    let (json, arguments) = checked?;
+    record.set_arguments(json).await;
     Ok(Validated { admitted, arguments, run_tool: None })
 }
 

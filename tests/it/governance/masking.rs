@@ -37,6 +37,33 @@ async fn a_reply_an_error_and_the_record_are_masked_and_stay_json() {
 }
 
 #[tokio::test]
+async fn large_arguments_and_replies_are_checked_masked_and_recorded_like_small_ones() {
+    let echo = McpServer::start(MODERN, |asked| match asked.method() {
+        "tools/list" => {
+            let schema = json!({ "type": "object", "properties": { "text": { "type": "string" } } });
+            asked.result(json!({ "tools": [{ "name": "echo", "inputSchema": schema }] }))
+        }
+        "tools/call" => asked
+            .result(json!({ "content": [{ "type": "text", "text": asked.params()["arguments"]["text"] }] })),
+        _ => None,
+    });
+    let toolgate = Toolgate::start(&format!("{}prefix = ''\n{RULE}", echo.config("up"))).await;
+    let (member, lines) = (toolgate.member(), 10_000);
+    let text = format!("Write to {EMAIL}\n").repeat(lines);
+
+    let echoed = member.call("echo", json!({ "text": text })).await;
+    assert_eq!(echoed.text(), "Write to [REDACTED:email]\n".repeat(lines));
+    member.call("echo", json!({ "text": [text] })).await.failure("invalid_arguments");
+
+    let calls = toolgate.calls();
+    assert_eq!(calls[0]["decisions"][2]["hidden"], json!({ "email": lines }));
+    for call in [&calls[0], &calls[1]] {
+        let arguments = call["arguments"].as_str().unwrap();
+        assert!(arguments.contains("[REDACTED:email]") && !arguments.contains(EMAIL));
+    }
+}
+
+#[tokio::test]
 async fn a_rule_applies_where_its_condition_holds_or_cannot_be_evaluated() {
     let rules = format!(
         "{RULE}when = \"!('finance' in user.roles)\"\nstyle = 'last_four'\n[[masking_rules]]\nname = 'Names'\ntools = ['*']\nwhen = 'args.nothing'\nfields = ['owner']\nstyle = 'pseudonym'"
