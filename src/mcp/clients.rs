@@ -42,6 +42,7 @@ pub struct Clients {
     wishes: Arc<Mutex<HashMap<u128, Wishes>>>,
     wishing_sessions: Quota,
     pub(super) streams: Quota,
+    turns: Arc<tokio::sync::Mutex<()>>,
     pub(super) subscriptions: Quota,
 }
 
@@ -63,9 +64,21 @@ impl Clients {
             questions: Mutex::default(),
             wishes: Arc::default(),
             wishing_sessions: quota("sessions with a log level or subscriptions", MAX_SESSIONS_WITH_WISHES),
+            turns: Arc::default(),
             streams: quota("open streams", MAX_STREAMS),
             subscriptions: quota("subscriptions", MAX_SUBSCRIPTIONS),
         }
+    }
+
+    /// A change wakes every stream at once. This lets them go on one by one, with requests served in between.
+    pub(super) async fn take_turn(&self) {
+        let turns = self.turns.clone();
+        // A task of its own, so that a stream that is no longer polled holds up no other.
+        let turn = actix_web::rt::spawn(async move {
+            let _own = turns.lock().await;
+            tokio::task::yield_now().await;
+        });
+        turn.await.ok();
     }
 
     pub(super) fn token(&self, session: &Session, user: &Principal) -> String {

@@ -117,6 +117,9 @@ impl Listener {
         tokio::select! {
             () = self.visit.app.stopping.cancelled() => self.end(),
             _ = self.changes.changed() => {
+                self.visit.app.mcp_clients.take_turn().await;
+                // What is read next has every change up to now.
+                self.changes.mark_unchanged();
                 if let Some(shelf) = self.readmit().await {
                     self.compare(shelf).await;
                 }
