@@ -424,6 +424,9 @@ CREATE UNIQUE INDEX runs_by_request ON runs (request_key) WHERE request_key IS N
 CREATE INDEX runs_by_due_time ON runs (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX runs_by_parent ON runs (parent_id) WHERE parent_id IS NOT NULL;
 CREATE INDEX runs_by_conversation ON runs (conversation_id) WHERE conversation_id IS NOT NULL;
+CREATE INDEX runs_by_workflow ON runs (workflow_id, id) WHERE conversation_id IS NULL;
+CREATE INDEX runs_by_user ON runs (user_id, id) WHERE conversation_id IS NULL;
+CREATE INDEX stopped_runs ON runs (state, id) WHERE state IN ('Failed', 'Cancelled');
 CREATE INDEX waiting_runs ON runs (tenant, user_id) WHERE state GLOB 'Waiting*';
 
 -- All that each run has done. Rows are only added: a run's first is what it was started with, and each later one

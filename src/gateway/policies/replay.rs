@@ -17,7 +17,8 @@ use crate::gateway::subject::{tool_facts, workflow_facts};
 use crate::masking::holds_placeholder;
 use crate::time::Timestamp;
 
-const PAGE: usize = 1000;
+/// A page is judged on the event loop, so other callers wait that long.
+const PAGE: usize = 200;
 const MAX_LISTED: usize = 200;
 const ARGUMENT_CHARS: usize = 200;
 

@@ -55,13 +55,19 @@ impl Runs {
                 let given =
                     terms.iter().filter_map(|(term, value)| Some((*term, value.as_ref()? as &dyn ToSql)));
                 let (mut terms, mut values): (Vec<_>, Vec<_>) = given.unzip();
-                terms.extend(filter.conversation_id.is_none().then_some("conversation_id IS NULL"));
                 // These say nothing new, but let SQLite use a partial index.
-                terms.extend(match filter.state {
+                let rare_state = match filter.state {
                     Some(state) if state.is_waiting() => Some("state GLOB 'Waiting*'"),
+                    Some(State::Failed | State::Cancelled) => Some("state IN ('Failed', 'Cancelled')"),
                     Some(State::Queued) => Some("due_at = 0"),
                     _ => None,
-                });
+                };
+                // The plus keeps it from preferring the index of all a user's or a workflow's runs to a narrower one.
+                let is_narrow = rare_state.is_some() || filter.parent_id.is_some();
+                let no_turns = if is_narrow { "+conversation_id IS NULL" } else { "conversation_id IS NULL" };
+                terms.extend(
+                    rare_state.into_iter().chain(filter.conversation_id.is_none().then_some(no_turns)),
+                );
                 let limit = i64::try_from(limit).unwrap_or(i64::MAX);
                 values.push(&limit);
                 let condition = format!("{} ORDER BY id DESC LIMIT ?", terms.join(" AND "));
@@ -78,12 +84,14 @@ impl Runs {
     /// Every attempt at each step, call and effect, in the order in which they started.
     pub async fn timeline(&self, id: &str) -> Result<Vec<Entry>> {
         let (run_id, live) = (id.to_owned(), self.0.queue.live(id));
-        let read = move |db: &Db<'_>| Ok((rows::get(db, &run_id)?.run.state, rows::entries(db, &run_id)?));
-        let (state, mut entries) = self.0.ledger.read(read).await?;
-        let shown: Vec<_> =
-            live.map(|live| live.shown.lock().values().cloned().collect()).unwrap_or_default();
-        entries.extend(shown.iter().map(|entry| Entry::clone(entry)));
-        Ok(arrange(entries, state))
+        let read = move |db: &Db<'_>| {
+            let (state, mut entries) = (rows::get(db, &run_id)?.run.state, rows::entries(db, &run_id)?);
+            let shown: Vec<_> =
+                live.map(|live| live.shown.lock().values().cloned().collect()).unwrap_or_default();
+            entries.extend(shown.iter().map(|entry| Entry::clone(entry)));
+            Ok(arrange(entries, state))
+        };
+        self.0.ledger.read(read).await
     }
 }
 
