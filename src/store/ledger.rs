@@ -5,13 +5,12 @@
 //! syncs it, so that only those who need the disk wait for it.
 
 use std::fs::File;
-use std::sync::Arc;
+use std::ops::Deref;
 
 use anyhow::anyhow;
 use tokio::sync::{mpsc, oneshot};
 
-use super::writer::Writer;
-use super::{Db, RUNS, Readers, Sealer, Store};
+use super::{Handle, RUNS, Store};
 use crate::error::{Error, Result};
 
 const MAX_WAITING: usize = 4096;
@@ -20,14 +19,20 @@ type Waiter = oneshot::Sender<Result<()>>;
 
 #[derive(Clone)]
 pub struct Ledger {
-    sealer: Arc<Sealer>,
-    writer: Writer,
-    readers: Readers,
+    handle: Handle,
     syncer: mpsc::Sender<Waiter>,
 }
 
+impl Deref for Ledger {
+    type Target = Handle;
+
+    fn deref(&self) -> &Handle {
+        &self.handle
+    }
+}
+
 impl Ledger {
-    pub fn open(Store { dir, sealer, .. }: &Store) -> Result<Self> {
+    pub fn open(Store { dir, handle, .. }: &Store) -> Result<Self> {
         let _opening = dir.lock_for_opening()?;
         let connection = RUNS.open_for_calls(dir)?;
         // SQLite keeps this file for as long as the writer's connection is open.
@@ -36,28 +41,7 @@ impl Ledger {
         std::thread::Builder::new()
             .name("ledger-syncer".into())
             .spawn(move || keep_syncing(&log, waiters))?;
-        let writer = Writer::start(connection, sealer.clone())?;
-        Ok(Self { sealer: sealer.clone(), writer, readers: RUNS.readers(dir), syncer })
-    }
-
-    pub fn sealer(&self) -> &Sealer {
-        &self.sealer
-    }
-
-    pub async fn read<T: Send + 'static>(
-        &self,
-        query: impl FnOnce(&Db<'_>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let sealer = self.sealer.clone();
-        self.readers.read(move |connection| query(&Db { connection, sealer: &sealer })).await
-    }
-
-    /// Runs `change` atomically, after every change that was asked for before it.
-    pub async fn write<T: Send + 'static>(
-        &self,
-        change: impl FnOnce(&Db<'_>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        self.writer.write(change, || Ok(())).await
+        Ok(Self { handle: Handle::start(connection, RUNS.readers(dir), handle.sealer.clone())?, syncer })
     }
 
     /// Returns once every write that has returned is on disk.

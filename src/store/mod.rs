@@ -9,6 +9,7 @@ mod columns;
 mod data_dir;
 mod database;
 pub mod entries;
+mod handle;
 mod ledger;
 mod retention;
 mod sealer;
@@ -25,10 +26,10 @@ pub use self::columns::Json;
 pub(crate) use self::columns::text_enum;
 pub use self::data_dir::{DataDir, ServerLock};
 pub use self::database::{ACTIVITIES, RUNS, Readers, Schema};
+pub use self::handle::Handle;
 pub use self::ledger::Ledger;
 pub use self::retention::{Keep, Retention};
 pub use self::sealer::{Sealer, Secret, random_bytes, sha256};
-use self::writer::Writer;
 use crate::error::Result;
 
 /// A connection inside a transaction.
@@ -48,10 +49,16 @@ impl Deref for Db<'_> {
 #[derive(Clone)]
 pub struct Store {
     dir: DataDir,
-    sealer: Arc<Sealer>,
-    writer: Writer,
-    readers: Readers,
+    handle: Handle,
     changed: tokio::sync::watch::Sender<()>,
+}
+
+impl Deref for Store {
+    type Target = Handle;
+
+    fn deref(&self) -> &Handle {
+        &self.handle
+    }
 }
 
 impl Store {
@@ -61,36 +68,13 @@ impl Store {
         let sealer = Arc::new(open_sealer(dir, &connection)?);
         Ok(Self {
             dir: dir.clone(),
-            writer: Writer::start(connection, sealer.clone())?,
-            readers: database::MAIN.readers(dir),
-            sealer,
+            handle: Handle::start(connection, database::MAIN.readers(dir), sealer)?,
             changed: tokio::sync::watch::Sender::new(()),
         })
     }
 
     pub fn dir(&self) -> &DataDir {
         &self.dir
-    }
-
-    pub fn sealer(&self) -> &Sealer {
-        &self.sealer
-    }
-
-    /// Runs `query` against one consistent state of the database.
-    pub async fn read<T: Send + 'static>(
-        &self,
-        query: impl FnOnce(&Db<'_>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let sealer = self.sealer.clone();
-        self.readers.read(move |connection| query(&Db { connection, sealer: &sealer })).await
-    }
-
-    /// Runs `change` atomically. For data that a snapshot holds, use [`Cached::change`].
-    pub async fn write<T: Send + 'static>(
-        &self,
-        change: impl FnOnce(&Db<'_>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        self.writer.write(change, || Ok(())).await
     }
 
     /// Fires whenever any snapshot has been replaced.
