@@ -442,13 +442,14 @@ CREATE INDEX journal_by_run ON journal (run_id);
 
 -- database: activities.db
 
--- One row: how far the Activities have been streamed.
-CREATE TABLE stream_position (
+-- How far each of the log's followers has come.
+CREATE TABLE log_positions (
+    follower   TEXT PRIMARY KEY,
     after_id   INTEGER NOT NULL,
-    unfinished TEXT NOT NULL -- JSON: the ids up to there that were in progress, and are sent when they end
+    unfinished TEXT NOT NULL -- JSON: the ids up to there that were in progress, and are read again when they end
 ) STRICT;
 
-INSERT INTO stream_position VALUES (0, '[]');
+INSERT INTO log_positions VALUES ('stream', 0, '[]'), ('totals', 0, '[]');
 
 -- What searches filter on. The rows are narrow so that a scan of a million stays quick.
 CREATE TABLE activities (
@@ -484,11 +485,3 @@ CREATE TABLE call_totals (
     sums    TEXT NOT NULL,    -- JSON
     PRIMARY KEY (seconds, start, tenant)
 ) STRICT;
-
--- One row: how far the Activities have been added up.
-CREATE TABLE call_totals_position (
-    after_id   INTEGER NOT NULL,
-    unfinished TEXT NOT NULL -- JSON: the ids up to there that were in progress, and are counted when they end
-) STRICT;
-
-INSERT INTO call_totals_position VALUES (0, '[]');

@@ -3,6 +3,7 @@
 mod export;
 mod log;
 mod metrics;
+mod position;
 mod query;
 mod retention;
 mod search;

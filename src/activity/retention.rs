@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Activities;
+use super::position::Follower;
 use crate::error::Result;
 use crate::store::Keep;
 use crate::time::Timestamp;
@@ -59,8 +60,7 @@ impl Activities {
 fn take_turn(connection: &mut Connection, keep: Keep, is_streamed: bool) -> Result<Pruned> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let started = Instant::now();
-    let sent =
-        if is_streamed { super::stream::Position::read(&transaction)?.all_sent_to() } else { i64::MAX };
+    let sent = if is_streamed { Follower::Stream.position(&transaction)?.done_to() } else { i64::MAX };
     let mut pruned = Pruned::default();
     loop {
         let (deleted, count) = match used_bytes(&transaction)? > keep.bytes() {

@@ -2,7 +2,7 @@
 //!
 //! The log is the queue: the stream only remembers how far it has come, so calls never wait for it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -13,11 +13,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::io::AsyncWriteExt;
 
+use super::position::{Follower, Position, newest_id};
 use super::{Activities, Filter, Order, Outcome, Recorded, query};
 use crate::error::Result;
 use crate::notifications;
 use crate::outbound::{self, Outbound, Reach, Request};
-use crate::store::{Json, Secret, sha256};
+use crate::store::{Secret, sha256};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 const MAX_BATCH_ROWS: usize = 1000;
@@ -50,14 +51,6 @@ struct Webhook {
     url: url::Url,
     headers: HeaderMap,
     secret: Option<Secret>,
-}
-
-#[derive(Clone, PartialEq)]
-pub(super) struct Position {
-    /// The id of the last Activity that was looked at.
-    after: i64,
-    /// Those up to there that were still in progress.
-    unfinished: BTreeSet<i64>,
 }
 
 impl Stream {
@@ -110,7 +103,7 @@ impl Stream {
                 Some(webhook) => webhook.send(lines).await?,
                 None => print(&lines).await?,
             }
-            self.activities.maintain(move |connection| end.save(connection)).await?;
+            self.activities.maintain(move |connection| Follower::Stream.move_to(connection, &end)).await?;
             if is_last {
                 return Ok(());
             }
@@ -119,11 +112,10 @@ impl Stream {
 
     /// How many Activities have yet to be sent.
     pub async fn backlog(&self) -> Result<i64> {
-        let count = "SELECT coalesce((SELECT max(id) FROM activities) - after_id, 0) FROM stream_position";
-        self.activities
-            .readers
-            .read(|connection| Ok(connection.query_row(count, [], |row| row.get(0))?))
-            .await
+        let count = |connection: &Connection| {
+            Ok(newest_id(connection)? - Follower::Stream.position(connection)?.after)
+        };
+        self.activities.readers.read(count).await
     }
 }
 
@@ -150,24 +142,6 @@ impl Webhook {
     }
 }
 
-impl Position {
-    pub fn read(connection: &Connection) -> Result<Self> {
-        let mut statement = connection.prepare_cached("SELECT after_id, unfinished FROM stream_position")?;
-        let (after, Json(unfinished)) = statement.query_row([], |row| row.try_into())?;
-        Ok(Self { after, unfinished })
-    }
-
-    fn save(&self, connection: &Connection) -> Result<()> {
-        let update = "UPDATE stream_position SET after_id = ?, unfinished = ?";
-        connection.execute(update, (self.after, Json(&self.unfinished)))?;
-        Ok(())
-    }
-
-    pub fn all_sent_to(&self) -> i64 {
-        self.unfinished.first().map_or(self.after, |first| first - 1)
-    }
-}
-
 struct Batch {
     lines: String,
     end: Position,
@@ -181,7 +155,7 @@ fn next_batch(connection: &Connection) -> Result<Option<Batch>> {
     };
     let mut is_running =
         connection.prepare_cached("SELECT 1 FROM activities WHERE id = ? AND outcome = 'in_progress'")?;
-    let start = Position::read(connection)?;
+    let start = Follower::Stream.position(connection)?;
     let mut batch = Batch { lines: String::new(), end: start.clone(), is_last: false };
     for id in start.unfinished.iter().copied() {
         if batch.lines.len() < BATCH_BYTES && !is_running.exists([id])? {

@@ -7,6 +7,7 @@ use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior};
 use super::sums::Sums;
 use super::{DAY, HOUR, MINUTE};
 use crate::activity::Outcome;
+use crate::activity::position::{Follower, Position, newest_id};
 use crate::error::Result;
 use crate::store::Json;
 use crate::time::Timestamp;
@@ -22,23 +23,24 @@ const SELECT_CALLS: &str = "
 struct Batch {
     /// By tenant, and then by the start of the minute.
     minutes: BTreeMap<String, BTreeMap<i64, Sums>>,
-    unfinished: Vec<i64>,
+    end: Position,
 }
 
 /// Returns whether more is waiting to be counted.
 pub(super) fn count_next(connection: &mut Connection) -> Result<bool> {
     let reading = connection.transaction()?;
-    let position = "SELECT after_id, unfinished, (SELECT min(id) FROM activities WHERE id > after_id),
-                           (SELECT coalesce(max(id), 0) FROM activities) FROM call_totals_position";
-    let (after, unfinished, next, newest): (i64, Json<Vec<i64>>, Option<i64>, i64) =
-        reading.prepare_cached(position)?.query_row([], |row| row.try_into())?;
-    let end = next.map_or(after, |next| newest.min(next + MAX_IDS_AT_ONCE));
+    let (start, newest) = (Follower::Totals.position(&reading)?, newest_id(&reading)?);
+    let first_after = "SELECT min(id) FROM activities WHERE id > ?";
+    let next: Option<i64> =
+        reading.prepare_cached(first_after)?.query_row([start.after], |row| row.get(0))?;
+    let end = next.map_or(start.after, |next| newest.min(next + MAX_IDS_AT_ONCE));
     let mut batch = Batch::default();
-    batch.read(&reading, "id IN (SELECT value FROM json_each(?))", [&unfinished])?;
-    batch.read(&reading, "id > ? AND id <= ?", [after, end])?;
+    batch.end.after = end;
+    batch.read(&reading, "id IN (SELECT value FROM json_each(?))", [Json(&start.unfinished)])?;
+    batch.read(&reading, "id > ? AND id <= ?", [start.after, end])?;
     reading.finish()?;
-    if end != after || batch.unfinished != unfinished.0 {
-        batch.save(connection, end)?;
+    if batch.end != start {
+        batch.save(connection)?;
     }
     Ok(end < newest)
 }
@@ -57,7 +59,7 @@ impl Batch {
         let text = |column: usize| Ok::<_, rusqlite::Error>(row.get_ref(column)?.as_str_or_null()?);
         let outcome: Outcome = row.get(3)?;
         if outcome == Outcome::InProgress {
-            self.unfinished.push(row.get(0)?);
+            self.end.unfinished.insert(row.get(0)?);
             return Ok(());
         }
         let sums = self.minutes.entry(row.get(2)?).or_default().entry(MINUTE.start(row.get(1)?)).or_default();
@@ -74,7 +76,7 @@ impl Batch {
         Ok(())
     }
 
-    fn save(self, connection: &mut Connection, end: i64) -> Result<()> {
+    fn save(self, connection: &mut Connection) -> Result<()> {
         let now = Timestamp::now().0.timestamp();
         let mut periods: BTreeMap<(i64, i64, &str), Sums> = BTreeMap::new();
         for (tenant, minutes) in &self.minutes {
@@ -100,8 +102,7 @@ impl Batch {
             let expire = "DELETE FROM call_totals WHERE seconds = ? AND start < ?";
             writing.prepare_cached(expire)?.execute([span.seconds, span.oldest_kept(now)])?;
         }
-        let advance = "UPDATE call_totals_position SET after_id = ?, unfinished = ?";
-        writing.prepare_cached(advance)?.execute((end, Json(&self.unfinished)))?;
+        Follower::Totals.move_to(&writing, &self.end)?;
         Ok(writing.commit()?)
     }
 }
