@@ -22,7 +22,7 @@ CREATE TABLE entries (
     kind          TEXT NOT NULL,
     tenant        TEXT NOT NULL REFERENCES tenants (name),
     name          TEXT NOT NULL,
-    original_name TEXT NOT NULL,
+    former_names  TEXT NOT NULL,    -- JSON: oldest first
     value         TEXT NOT NULL,    -- JSON, as in the API
     secrets       BLOB,             -- the write-only fields of value, sealed
     declared      INTEGER NOT NULL, -- the config file owns it

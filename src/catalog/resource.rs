@@ -69,7 +69,7 @@ impl Resource {
         Self::new(Stored {
             id,
             tenant: tenant.into(),
-            original_name: spec.name.clone(),
+            former_names: Vec::new(),
             value: spec,
             declared: *author == Author::ConfigFile,
             version: 0,

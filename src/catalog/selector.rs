@@ -30,7 +30,7 @@ impl Pattern {
     }
 
     pub(super) fn matches_resource(&self, resource: &Resource) -> bool {
-        self.matches_any(&[&resource.name, &resource.original_name])
+        self.matches_any(&[resource.name.as_str(), resource.original_name()])
     }
 }
 

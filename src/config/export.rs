@@ -120,10 +120,10 @@ pub(super) fn resource(
     warnings: &mut Vec<String>,
 ) -> Result<Option<ResourceSpec>> {
     let (mut resource, name) = (entry.value.clone(), &entry.name);
-    if entry.original_name != *name {
+    if entry.original_name() != name {
         warnings.push(format!(
             "Patterns will no longer match \"{name}\" by its first name, \"{}\".",
-            entry.original_name
+            entry.original_name()
         ));
     }
     // The file needs one or the other. An uploaded description is not stored, but its servers are.

@@ -7,6 +7,7 @@ use crate::store::{Db, new_id, tenants};
 use crate::time::Timestamp;
 
 const MAX_ENTRY_BYTES: usize = 1024 * 1024;
+const MAX_FORMER_NAMES: usize = 100;
 /// Fields of [`Stored`] that a client may send back with a change, to no effect.
 const READ_ONLY_FIELDS: [&str; 6] = ["id", "tenant", "warnings", "declared", "createdAt", "updatedAt"];
 
@@ -24,7 +25,7 @@ pub fn create<T: Entry>(db: &Db<'_>, author: &Author, tenant: Option<&str>, valu
     let entry = Stored {
         id: new_id(),
         tenant: tenant.to_owned(),
-        original_name: value.name().to_owned(),
+        former_names: Vec::new(),
         value,
         declared: *author == Author::ConfigFile,
         version: 1,
@@ -119,6 +120,14 @@ fn changeable<T: Entry>(db: &Db<'_>, author: &Author, id: &str) -> Result<Stored
 
 fn replace<T: Entry>(db: &Db<'_>, author: &Author, mut entry: Stored<T>, value: T) -> Result<Stored<T>> {
     let previous = std::mem::replace(&mut entry.value, value);
+    let (former, earlier) = (previous.name().to_owned(), &mut entry.former_names);
+    if former != entry.value.name() && !earlier.contains(&former) {
+        // The first one always stays.
+        if earlier.len() == MAX_FORMER_NAMES {
+            earlier.remove(1);
+        }
+        earlier.push(former);
+    }
     entry.version += 1;
     entry.updated_at = Timestamp::now();
     save(db, author, entry, Some(&previous))

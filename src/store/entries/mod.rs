@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::author::Author;
 pub use self::change::{Declaration, create, declare, delete, forget_secrets, update};
-pub use self::rows::{all, find, get};
+pub use self::rows::{aliases, all, find, get};
 use super::Db;
 use crate::error::{Error, Result};
 use crate::json::Object;
@@ -62,11 +62,18 @@ pub struct Stored<T> {
     pub version: i64,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+    /// Oldest first.
     #[serde(skip)]
-    pub original_name: String,
+    pub former_names: Vec<String>,
     /// An instance admin supplied its URLs, so they may name private addresses.
     #[serde(skip)]
     pub trusted: bool,
+}
+
+impl<T: Entry> Stored<T> {
+    pub fn original_name(&self) -> &str {
+        self.former_names.first().map_or(self.name(), String::as_str)
+    }
 }
 
 impl<T> std::ops::Deref for Stored<T> {

@@ -5,7 +5,9 @@ use rusqlite::{Row, params, params_from_iter};
 
 use super::{Cost, Payer, Usage};
 use crate::error::Result;
-use crate::store::Db;
+use crate::store::{Db, entries};
+use crate::workflows::definition::{Agent, Workflow};
+use crate::workflows::models::Model;
 
 /// What a request is entered under.
 #[derive(Clone)]
@@ -108,6 +110,19 @@ impl Selection {
     pub fn with(mut self, dimension: Dimension, value: impl Into<String>) -> Self {
         self.among.push((dimension, vec![value.into()]));
         self
+    }
+
+    /// Also the rows of the same models, agents and workflows under their other names.
+    pub fn across_renames(mut self, db: &Db<'_>, tenant: &str) -> Result<Self> {
+        for (dimension, names) in &mut self.among {
+            *names = match dimension {
+                Dimension::Model => entries::aliases::<Model>(db, tenant, names)?,
+                Dimension::Agent => entries::aliases::<Agent>(db, tenant, names)?,
+                Dimension::Workflow => entries::aliases::<Workflow>(db, tenant, names)?,
+                _ => continue,
+            };
+        }
+        Ok(self)
     }
 
     pub fn includes(&self, account: &Account) -> bool {

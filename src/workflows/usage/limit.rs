@@ -8,7 +8,7 @@ use super::ledger::{Account, Dimension, Selection};
 use super::{Cost, Usage};
 use crate::error::{Error, Result};
 use crate::store::entries::{self, Author, Entry};
-use crate::store::text_enum;
+use crate::store::{Db, text_enum};
 
 text_enum! {
     #[schemars(rename = "UsagePeriod")]
@@ -93,14 +93,17 @@ impl UsageLimit {
     }
 
     /// The allowance that `account` draws on, if this limit applies to it.
-    pub(super) fn allowance(&self, account: &Account) -> Option<Selection> {
-        let mut selection = self.counted(&account.payer.tenant, account.day);
+    pub(super) fn allowance(&self, db: &Db<'_>, account: &Account) -> Result<Option<Selection>> {
+        let tenant = &account.payer.tenant;
+        let mut selection = self.counted(tenant, account.day);
         let run = (self.per == Period::Run).then_some(Dimension::RootRun);
         for dimension in [self.holder()].into_iter().chain(run) {
-            selection =
-                selection.with(dimension, Some(account.get(dimension)).filter(|key| !key.is_empty())?);
+            match account.get(dimension) {
+                key if key.is_empty() => return Ok(None),
+                key => selection = selection.with(dimension, key),
+            }
         }
-        selection.includes(account).then_some(selection)
+        Ok(Some(selection.across_renames(db, tenant)?).filter(|selection| selection.includes(account)))
     }
 
     pub(super) fn allows(&self, total: Usage) -> bool {

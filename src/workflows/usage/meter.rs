@@ -96,7 +96,7 @@ impl Meter {
         let (mut output, mut shortened_by) = (wanted, None);
         for limit in entries::all::<UsageLimit>(db)? {
             let applies = limit.tenant == account.payer.tenant || limit.tenant == tenants::SHARED;
-            let Some(allowance) = limit.allowance(&account).filter(|_| applies) else { continue };
+            let Some(allowance) = limit.allowance(db, &account)?.filter(|_| applies) else { continue };
             let used = allowance.total(db)?;
             let fits = |output| limit.allows(used + model.price(input, 0, output));
             if fits(output) {

@@ -114,7 +114,8 @@ pub fn standings(db: &Db<'_>, tenant: &str) -> Result<Vec<Standing>> {
     });
     let standing = |limit: entries::Stored<UsageLimit>| {
         let by = if limit.each == Each::User { Dimension::User } else { limit.holder() };
-        let mut holders = groups(db, &limit.counted(tenant, today), by, MAX_HOLDERS)?;
+        let counted = limit.counted(tenant, today).across_renames(db, tenant)?;
+        let mut holders = groups(db, &counted, by, MAX_HOLDERS)?;
         holders.retain(|holder| !holder.key.is_empty());
         Ok(Standing { limit_id: limit.id, holders })
     };

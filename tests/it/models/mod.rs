@@ -80,7 +80,11 @@ async fn begin(user: &Api) -> String {
 }
 
 async fn run_as(user: &Api) -> Value {
-    let path = format!("/api/runs/{}", begin(user).await);
+    ended(user, &begin(user).await).await
+}
+
+async fn ended(user: &Api, run_id: &str) -> Value {
+    let path = format!("/api/runs/{run_id}");
     eventually("the run ends", async || {
         Some(user.get(&path).await.ok()).filter(|run| run["state"] == "Completed" || run["state"] == "Failed")
     })

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use super::{LIST, Lab, assert_has, begin, deltas, failure_of, run_as};
+use super::{LIST, Lab, assert_has, begin, deltas, ended, failure_of, run_as};
 use crate::support::{Api, PATIENCE, Reply, Say, Wire, eventually};
 
 const PRICES: &str = "input_price = 3\ncached_input_price = 0.3\noutput_price = 15\n";
@@ -142,6 +142,24 @@ async fn a_limit_can_give_each_of_some_users_an_allowance() {
     }
 
     assert_eq!(states, ["Completed", "Failed", "Completed", "Completed", "Completed"]);
+}
+
+#[tokio::test]
+async fn a_rename_neither_escapes_a_limit_nor_renews_an_allowance() {
+    let keys = limit("per = \"month\"\neach = \"agent\"\nagents = [\"second\"]\nmax_tokens = 5000");
+    let (lab, model) = Lab::with_model(Wire::OpenAi, &keys).await;
+    model.answer(|_| Say::text("Done.").tokens(1000, 3900));
+    let admin = &lab.admin;
+    let agent = format!("/api/agents/{}", admin.post("/api/agents", json!({ "name": "first" })).await.id());
+
+    let mut states = Vec::new();
+    for name in ["second", "third"] {
+        admin.put(&agent, json!({ "name": name })).await.ok();
+        let id = admin.post("/api/runs", json!({ "workflow": "Ask", "agent": name })).await.id();
+        states.push(ended(admin, &id).await["state"].clone());
+    }
+
+    assert_eq!(states, ["Completed", "Failed"]);
 }
 
 #[tokio::test]
