@@ -129,6 +129,7 @@ CREATE TABLE users (
     password_hash TEXT, -- argon2id, as a PHC string
     issuer        TEXT, -- with subject: who they are at an identity provider
     subject       TEXT,
+    version       INTEGER NOT NULL DEFAULT 1, -- one more whenever their roles or disabled change
     created_at    INTEGER NOT NULL,
     UNIQUE (tenant, name),
     UNIQUE (tenant, issuer, subject)

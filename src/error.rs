@@ -49,6 +49,10 @@ impl Error {
         Self::NotFound(format!("There is no such {noun}."))
     }
 
+    pub fn outdated(noun: &str) -> Self {
+        Self::Conflict(format!("Someone has changed this {noun} since you read it."))
+    }
+
     /// The message for a remote caller. An internal cause goes to the log, under an id that the caller sees.
     pub fn public_message(&self) -> String {
         let Self::Internal(cause) = self else { return self.to_string() };

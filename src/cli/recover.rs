@@ -51,7 +51,7 @@ impl Recover {
                     "a service account never signs in; `toolgate token` makes it a token",
                 ));
             }
-            db.execute("UPDATE users SET disabled = 0 WHERE id = ?", [&user.id])?;
+            users::set_disabled(db, &user.id, false)?;
             Ok((Link::new(Purpose::Recovery, &tenant, &user.name).issue(db)?, user.id))
         };
         let (link, user_id) = directory.change(issue).await?;

@@ -36,6 +36,8 @@ pub struct User {
     pub has_totp: bool,
     /// The identity provider at which they sign in.
     pub issuer: Option<String>,
+    /// Send it back with a change, and the change is refused if someone else got there first.
+    pub version: i64,
     pub created_at: Timestamp,
 }
 
@@ -108,6 +110,7 @@ fn from_row(row: &Row<'_>) -> Result<User> {
         has_password: row.get("has_password")?,
         has_totp: row.get("has_totp")?,
         issuer: row.get("issuer")?,
+        version: row.get("version")?,
         created_at: row.get("created_at")?,
     })
 }
@@ -151,6 +154,9 @@ pub fn ensure(db: &Db<'_>, tenant: &str, name: &str, roles: &[String]) -> Result
 /// Replaces either the roles that were given to the user, or the mapped ones.
 pub(super) fn set_roles(db: &Db<'_>, user: &User, roles: &BTreeSet<String>, mapped: bool) -> Result<()> {
     let before = if mapped { &user.mapped_roles } else { &user.roles };
+    if before == roles {
+        return Ok(());
+    }
     if !before.is_subset(roles) {
         links::withdraw_made_by(db, user)?;
     }
@@ -162,6 +168,13 @@ pub(super) fn set_roles(db: &Db<'_>, user: &User, roles: &BTreeSet<String>, mapp
         "INSERT INTO user_roles SELECT ?, value, ? FROM json_each(?)",
         (&user.id, mapped, Json(roles)),
     )?;
+    db.execute("UPDATE users SET version = version + 1 WHERE id = ?", [&user.id])?;
+    Ok(())
+}
+
+pub fn set_disabled(db: &Db<'_>, id: &str, disabled: bool) -> Result<()> {
+    let update = "UPDATE users SET disabled = ?1, version = version + 1 WHERE id = ?2 AND disabled != ?1";
+    db.execute(update, (disabled, id))?;
     Ok(())
 }
 

@@ -67,9 +67,7 @@ pub fn withdraw_unmapped_roles(db: &Db<'_>) -> Result<()> {
         let offered = theirs.flat_map(|provider| provider.role_map.roles().chain(&provider.default_roles));
         let kept: BTreeSet<String> =
             offered.filter(|role| user.mapped_roles.contains(*role)).cloned().collect();
-        if kept != user.mapped_roles {
-            users::set_roles(db, &user, &kept, true)?;
-        }
+        users::set_roles(db, &user, &kept, true)?;
     }
     Ok(())
 }

@@ -34,6 +34,8 @@ pub struct UserChange {
     pub roles: Option<BTreeSet<String>>,
     /// Disabling ends their tokens and browser sessions for good.
     pub disabled: Option<bool>,
+    /// The version that you read. If someone has made a newer one, the change is refused.
+    pub version: Option<i64>,
 }
 
 impl Manager<'_> {
@@ -63,13 +65,16 @@ impl Manager<'_> {
 
     pub fn change_user(&self, id: &str, change: UserChange) -> Result<User> {
         let user = self.user(id)?;
+        if change.version.is_some_and(|read| read != user.version) {
+            return Err(Error::outdated("user"));
+        }
         admins::keeping_one(self.db, || {
             if let Some(roles) = &change.roles {
                 self.check_may_give(&user.tenant, &(roles - &user.roles))?;
                 users::set_roles(self.db, &user, roles, false)?;
             }
             if let Some(disabled) = change.disabled {
-                self.db.execute("UPDATE users SET disabled = ? WHERE id = ?", (disabled, id))?;
+                users::set_disabled(self.db, id, disabled)?;
                 if disabled {
                     self.end_access(&user)?;
                 }

@@ -40,7 +40,7 @@ pub fn create<T: Entry>(db: &Db<'_>, author: &Author, tenant: Option<&str>, valu
 pub fn update<T: Entry>(db: &Db<'_>, author: &Author, id: &str, mut changes: Object) -> Result<Stored<T>> {
     let current = changeable::<T>(db, author, id)?;
     if changes.shift_remove("version").is_some_and(|version| version != current.version) {
-        return Err(Error::Conflict(format!("Someone has changed this {} since you read it.", T::NOUN)));
+        return Err(Error::outdated(T::NOUN));
     }
     if changes.get("tenant").is_some_and(|tenant| *tenant != *current.tenant) {
         return Err(Error::field("tenant", format!("One {} cannot move to another tenant.", T::NOUN)));

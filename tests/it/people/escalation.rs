@@ -283,3 +283,21 @@ async fn a_stronger_invitation_cannot_be_ended_by_taking_its_name() {
 
     assert_eq!(toolgate.browser().get(text(&boss["url"])).await.status, 200);
 }
+
+#[tokio::test]
+async fn a_change_to_a_user_is_refused_if_another_came_after_it_was_read() {
+    let toolgate = Toolgate::start("").await;
+    toolgate.token("bob", &["member"]);
+    let admin = toolgate.admin();
+    let bob = admin.path_of("/api/users", "bob").await;
+
+    for other_change in [json!({ "roles": [] }), json!({ "disabled": true })] {
+        let read = admin.get(&bob).await.ok()["version"].take();
+        admin.put(&bob, other_change).await.ok();
+        admin.put(&bob, json!({ "roles": ["operator"], "version": read })).await.problem(409);
+    }
+
+    let now = admin.get(&bob).await.ok();
+    assert_eq!(now["roles"], json!([]));
+    admin.put(&bob, json!({ "roles": ["operator"], "version": now["version"] })).await.ok();
+}

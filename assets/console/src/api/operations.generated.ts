@@ -1532,6 +1532,7 @@ export interface Schemas {
     disabled: boolean;
     hasPassword: boolean;
     hasTotp: boolean;
+    version: number;
     /** The identity provider at which they sign in. */ issuer: string | null;
     createdAt: string;
   };
@@ -2426,7 +2427,7 @@ export interface Operations {
     reply: Schemas["SavedUsageLimit"];
   };
   updateUser: {
-    input: { id: string; body?: { roles?: string[] | null; disabled?: boolean | null; }; };
+    input: { id: string; body?: { roles?: string[] | null; disabled?: boolean | null; version?: number | null; }; };
     reply: Schemas["User"];
   };
   updateWorkflow: {

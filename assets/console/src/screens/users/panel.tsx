@@ -40,14 +40,14 @@ function UserForm({ user, onClose }: { user: User; onClose(): void }): JSX.Eleme
   const canManage = can("updateUser");
 
   const save = async (): Promise<void> => {
-    const { roles } = await call("getUser", { id });
+    const { roles, version } = await call("getUser", { id });
     if (!sameJson(roles, rolesRead)) {
       setRolesRead(roles);
       throw new Error(
         `Someone has just changed these roles to: ${roles.join(", ") || "none"}. Save again to replace them.`,
       );
     }
-    await call("updateUser", { id, body: form.values });
+    await call("updateUser", { id, body: { ...form.values, version } });
     onClose();
     toast.success(`Saved ${name}`);
   };
