@@ -46,16 +46,13 @@ impl Served for Role {
     }
 
     fn guard(
-        db: &Db<'_>,
+        _: &Db<'_>,
         by: &Caller,
         before: Option<&Stored<Self>>,
         change: impl FnOnce() -> Changed<Self>,
     ) -> Changed<Self> {
         let after = change()?;
         before.into_iter().chain(&after).try_for_each(|role| by.principal.check_holds_contents(role))?;
-        if let (Some(deleted), None) = (before, &after) {
-            deleted.take_from_users(db)?;
-        }
         Ok(after)
     }
 }

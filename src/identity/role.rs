@@ -77,31 +77,6 @@ impl Role {
     }
 }
 
-impl Stored<Role> {
-    /// For a role that has been deleted, whose name would otherwise still satisfy access rules. The links that
-    /// would give it die too.
-    pub fn take_from_users(&self, db: &Db<'_>) -> Result<()> {
-        let gone = BTreeSet::from([self.name.clone()]);
-        for user in users::holding(db, &self.name)? {
-            if self.is_gone_from(db, &user.tenant)? {
-                users::set_roles(db, &user, &(&user.roles - &gone), false)?;
-                users::set_roles(db, &user, &(&user.mapped_roles - &gone), true)?;
-            }
-        }
-        for link in links::giving(db, &self.name)? {
-            if self.is_gone_from(db, &link.tenant)? {
-                link.withdraw(db)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// A tenant may have both a shared role and its own of the same name.
-    fn is_gone_from(&self, db: &Db<'_>, tenant: &str) -> Result<bool> {
-        Ok([tenant, tenants::SHARED].contains(&&*self.tenant) && !exists(db, tenant, &self.name)?)
-    }
-}
-
 impl Entry for Role {
     const NOUN: &str = "role";
 
@@ -129,6 +104,27 @@ impl Entry for Role {
                 "name",
                 "Users and rules refer to a role by name, so it cannot be renamed.",
             ));
+        }
+        Ok(())
+    }
+
+    /// Takes it from its users, where its name would still satisfy access rules, and ends the links that give it.
+    fn deleted(db: &Db<'_>, role: &Stored<Self>) -> Result<()> {
+        // A tenant may have both a shared role and its own of the same name.
+        let is_gone_from = |tenant: &str| -> Result<bool> {
+            Ok([tenant, tenants::SHARED].contains(&&*role.tenant) && !exists(db, tenant, &role.name)?)
+        };
+        let gone = BTreeSet::from([role.name.clone()]);
+        for user in users::holding(db, &role.name)? {
+            if is_gone_from(&user.tenant)? {
+                users::set_roles(db, &user, &(&user.roles - &gone), false)?;
+                users::set_roles(db, &user, &(&user.mapped_roles - &gone), true)?;
+            }
+        }
+        for link in links::giving(db, &role.name)? {
+            if is_gone_from(&link.tenant)? {
+                link.withdraw(db)?;
+            }
         }
         Ok(())
     }

@@ -63,6 +63,7 @@ pub fn update<T: Entry>(db: &Db<'_>, author: &Author, id: &str, mut changes: Obj
 pub fn delete<T: Entry>(db: &Db<'_>, author: &Author, id: &str) -> Result<Stored<T>> {
     let entry = changeable::<T>(db, author, id)?;
     rows::mark_deleted(db, id)?;
+    T::deleted(db, &entry)?;
     Ok(entry)
 }
 
@@ -77,13 +78,13 @@ pub fn forget_secrets(db: &Db<'_>, author: &Author, id: &str) -> Result<()> {
 ///
 /// A declaration takes over an entry of the same name, and one that returns to the file finds its old id.
 pub fn declare<T: Entry>(db: &Db<'_>, declarations: Vec<Declaration<T>>) -> Result<Vec<String>> {
-    let mut changed = Vec::new();
-    for entry in rows::all::<T>(db)?.into_iter().filter(|entry| entry.declared) {
-        if !declarations.iter().any(|kept| kept.tenant == entry.tenant && kept.value.name() == entry.name()) {
-            rows::mark_deleted(db, &entry.id)?;
-            changed.push(entry.name().to_owned());
-        }
-    }
+    let mut dropped = rows::all::<T>(db)?;
+    dropped.retain(|entry| {
+        let is_it = |kept: &Declaration<T>| kept.tenant == entry.tenant && kept.value.name() == entry.name();
+        entry.declared && !declarations.iter().any(is_it)
+    });
+    dropped.iter().try_for_each(|entry| rows::mark_deleted(db, &entry.id))?;
+    let mut changed: Vec<String> = dropped.iter().map(|entry| entry.name().to_owned()).collect();
     for Declaration { tenant, mut value } in declarations {
         value.settle();
         let previous = match rows::find::<T>(db, &tenant, value.name())? {
@@ -99,6 +100,8 @@ pub fn declare<T: Entry>(db: &Db<'_>, declarations: Vec<Declaration<T>>) -> Resu
             None => create(db, &Author::ConfigFile, Some(&tenant), value)?,
         };
     }
+    // Only now, since a new entry may have taken the place of one, as when it has become shared.
+    dropped.iter().try_for_each(|entry| T::deleted(db, entry))?;
     Ok(changed)
 }
 

@@ -45,6 +45,11 @@ pub trait Entry: Serialize + DeserializeOwned + JsonSchema + Clone + Send + Sync
     fn saved(_db: &Db<'_>, _entry: &Stored<Self>, _previous: Option<&Self>) -> Result<()> {
         Ok(())
     }
+
+    /// Runs in the transaction that deleted it, whether the API or the config file did.
+    fn deleted(_db: &Db<'_>, _entry: &Stored<Self>) -> Result<()> {
+        Ok(())
+    }
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

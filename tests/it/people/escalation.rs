@@ -301,3 +301,16 @@ async fn a_change_to_a_user_is_refused_if_another_came_after_it_was_read() {
     assert_eq!(now["roles"], json!([]));
     admin.put(&bob, json!({ "roles": ["operator"], "version": now["version"] })).await.ok();
 }
+
+#[tokio::test]
+async fn a_role_that_leaves_the_config_file_leaves_its_users_unless_it_has_become_shared() {
+    let toolgate = Toolgate::start("[[roles]]\nname = 'finance'\n[[roles]]\nname = 'sales'").await;
+    toolgate.token("bob", &["finance", "member", "sales"]);
+
+    toolgate.write("toolgate.toml", "[[roles]]\nname = 'sales'\ntenant = '*'");
+    toolgate.reload().await;
+
+    let admin = toolgate.admin();
+    let bob = admin.get(&admin.path_of("/api/users", "bob").await).await.ok();
+    assert_eq!(bob["roles"], json!(["member", "sales"]));
+}
