@@ -12,6 +12,7 @@ mod input_schema;
 mod masking_rule;
 pub mod names;
 pub mod operation;
+pub mod output_schema;
 mod policy;
 mod resource;
 mod resource_auth;

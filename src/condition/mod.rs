@@ -15,6 +15,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
 pub use self::facts::{Facts, ToolFacts, WorkflowFacts};
+pub use self::json::Conversion;
 pub use self::references::References;
 use crate::error::{Error, Result};
 

@@ -41,7 +41,7 @@ pub(super) enum Reason {
 impl Masker {
     /// An error names the offending list: `detect`, `patterns`, `fields` or `exceptFields`.
     pub fn new(selection: &Selection, style: Style) -> Result<Self> {
-        selection.check_size()?;
+        selection.validate()?;
         let patterns =
             selection.patterns.iter().map(|pattern| Ok((pattern.name.clone(), pattern.compile()?)));
         Ok(Self {
@@ -58,8 +58,7 @@ impl Masker {
     }
 
     /// Masks the JSON text of an MCP result, of a JSON-RPC error object, or of a notification's parameters.
-    /// Protocol fields, images and audio are left alone. List the tool's output schema through
-    /// [`widen_schema`](super::widen_schema), so that masked structured content still fits it.
+    /// Protocol fields, images and audio are left alone.
     pub fn mask_result<'t>(&self, json: &'t str) -> Masked<'t> {
         self.run(json, Scope::Envelope)
     }

@@ -15,7 +15,6 @@ mod masker;
 mod placeholder;
 mod record;
 mod scan;
-mod schema;
 mod selection;
 #[cfg(test)]
 mod tests;
@@ -24,5 +23,4 @@ pub use detectors::{Category, DETECTORS, Detector};
 pub use masker::{Masked, Masker};
 pub use placeholder::{Style, holds_placeholder};
 pub use record::for_record;
-pub use schema::widen_schema;
 pub use selection::{Pattern, Selection};

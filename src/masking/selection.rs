@@ -32,7 +32,7 @@ pub struct Pattern {
 }
 
 impl Selection {
-    pub(super) fn check_size(&self) -> Result<()> {
+    pub(super) fn validate(&self) -> Result<()> {
         if self.detect.is_empty() && self.patterns.is_empty() && self.fields.is_empty() {
             return Err(Error::field(
                 "detect",

@@ -92,7 +92,7 @@ impl Tool {
         let serialize = || {
             let mut definition = Cow::Borrowed(&self.definition);
             if widens {
-                crate::masking::widen_schema(&mut definition.to_mut().extra["outputSchema"]);
+                super::output_schema::widen(&mut definition.to_mut().extra["outputSchema"]);
             }
             serde_json::to_string(&definition.listed(&self.name)).expect("JSON values serialize").into()
         };

@@ -3,7 +3,8 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::{detecting, masker, redacting, strings};
-use crate::masking::{Masker, Pattern, Selection, widen_schema};
+use crate::catalog::output_schema;
+use crate::masking::{Masker, Pattern, Selection};
 
 fn mask(masker: &Masker, result: &Value) -> Value {
     serde_json::from_str(&masker.mask_result(&result.to_string()).text).unwrap()
@@ -83,7 +84,7 @@ fn masked_structured_content_fits_the_widened_schema() {
     let masked = &mask(&masker, &json!({ "structuredContent": content }))["structuredContent"];
     assert!(jsonschema::is_valid(&schema, &content) && !jsonschema::is_valid(&schema, masked));
 
-    widen_schema(&mut schema);
+    output_schema::widen(&mut schema);
     assert!(jsonschema::is_valid(&schema, &content) && jsonschema::is_valid(&schema, masked));
     assert!(!jsonschema::is_valid(&schema, &json!({ "card": 1, "pattern": "not a list" })));
 }

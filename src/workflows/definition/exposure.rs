@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Input, Workflow, check_count, check_length, inputs};
+use crate::catalog::workflow_tools::{CLIENT_REQUEST_ID, WAIT_SECONDS};
 use crate::error::{Error, Result};
 use crate::store::{Db, entries};
 
@@ -13,7 +14,7 @@ const MAX_TOOL_NAME_CHARS: usize = 48;
 const MAX_DESCRIPTION_CHARS: usize = 1000;
 const MAX_INPUTS: usize = 20;
 /// Every `run_` tool has these arguments besides its inputs.
-const RESERVED_INPUTS: [&str; 2] = ["wait_seconds", "client_request_id"];
+const RESERVED_INPUTS: [&str; 2] = [WAIT_SECONDS, CLIENT_REQUEST_ID];
 
 /// Offers a workflow's latest published version as the tool `run_<toolName>`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

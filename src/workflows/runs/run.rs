@@ -1,11 +1,9 @@
 //! A run, and the states that it passes through.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 
 use crate::activity::Via;
 use crate::store::text_enum;
@@ -121,19 +119,4 @@ pub struct Run {
     /// Once it has completed. Lists leave it out.
     #[serde(skip)]
     pub output: Option<Data>,
-}
-
-impl Data {
-    /// A string as it is, and anything else as JSON.
-    pub fn text(&self) -> Cow<'_, str> {
-        let json = self.as_raw().get();
-        let string = json.starts_with('"').then(|| serde_json::from_str(json).ok()).flatten();
-        string.map_or(Cow::Borrowed(json), Cow::Owned)
-    }
-
-    /// The JSON that `text` holds, or else the text as a string.
-    pub fn from_text(text: String) -> Self {
-        let json = serde_json::from_str(&text).map(RawValue::to_owned);
-        json.map_or_else(|_| Self::new(text.into()), Self::raw)
-    }
 }

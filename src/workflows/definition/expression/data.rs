@@ -1,21 +1,21 @@
 //! JSON as CEL values that lose nothing: fields keep their order, and numbers their digits.
 
 use std::any::Any;
-use std::collections::HashMap;
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use cel::common::traits::{
     Adder, Comparer, Container, Divider, Indexer, Iterable, Multiplier, Negator, Sizer, Subtractor, Zeroer,
 };
-use cel::common::types::{
-    CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString, CelUInt, DOUBLE_TYPE,
-    MAP_TYPE, Type,
-};
+use cel::common::types::{CelDouble, CelList, CelMap, CelString, DOUBLE_TYPE, MAP_TYPE, Type};
 use cel::common::value::{BuiltinRef, CowVal, StaticVal, Val};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Number, Value};
+
+use crate::condition::Conversion;
+use crate::json::Object;
 
 /// A run's inputs, a step's output or an item. It is cheap to clone, and each of its forms is made once, when
 /// something asks for it.
@@ -48,8 +48,21 @@ impl Data {
         self.0.raw.get_or_init(|| to_raw_value(self.json()).expect("JSON values serialize"))
     }
 
+    /// A string as it is, and anything else as JSON.
+    pub fn text(&self) -> Cow<'_, str> {
+        let json = self.as_raw().get();
+        let string = json.starts_with('"').then(|| serde_json::from_str(json).ok()).flatten();
+        string.map_or(Cow::Borrowed(json), Cow::Owned)
+    }
+
+    /// The JSON that `text` holds, or else the text as a string.
+    pub fn from_text(text: String) -> Self {
+        let json = serde_json::from_str(&text).map(RawValue::to_owned);
+        json.map_or_else(|_| Self::new(text.into()), Self::raw)
+    }
+
     pub(super) fn cel(&self) -> &(dyn Val + 'static) {
-        &**self.0.cel.get_or_init(|| convert(self.json()))
+        &**self.0.cel.get_or_init(|| Lossless::convert(self.json()))
     }
 }
 
@@ -65,26 +78,16 @@ impl<'de> Deserialize<'de> for Data {
     }
 }
 
-fn convert(value: &Value) -> Box<dyn Val> {
-    match value {
-        Value::Null => Box::new(CelNull),
-        Value::Bool(value) => Box::new(CelBool::from(*value)),
-        Value::Number(number) => match (number.as_i64(), number.as_u64()) {
-            (Some(whole), _) => Box::new(CelInt::from(whole)),
-            (_, Some(large)) => Box::new(CelUInt::from(large)),
-            _ => Box::new(Decimal {
-                nearest: number.as_str().parse().unwrap_or(f64::NAN).into(),
-                digits: number.clone(),
-            }),
-        },
-        Value::String(text) => Box::new(CelString::from(text.clone())),
-        Value::Array(items) => Box::new(CelList::from(items.iter().map(convert).collect::<Vec<_>>())),
-        Value::Object(fields) => {
-            let entries = fields.iter().map(|(name, value)| (CelMapKey::from(name.clone()), convert(value)));
-            let names = fields.keys().map(|name| Box::new(CelString::from(name.clone())) as Box<dyn Val>);
-            let map = CelMap::from(entries.collect::<HashMap<_, _>>());
-            Box::new(Fields(Arc::new((map, names.collect::<Vec<_>>().into()))))
-        }
+struct Lossless;
+
+impl Conversion for Lossless {
+    fn decimal(nearest: CelDouble, written: &Number) -> Box<dyn Val> {
+        Box::new(Decimal { nearest, digits: written.clone() })
+    }
+
+    fn object(map: CelMap<'static>, written: &Object) -> Box<dyn Val> {
+        let names = written.keys().map(|name| Box::new(CelString::from(name.clone())) as Box<dyn Val>);
+        Box::new(Fields(Arc::new((map, names.collect::<Vec<_>>().into()))))
     }
 }
 
