@@ -8,9 +8,8 @@ use crate::error::Result;
 use crate::identity::{Caller, Permission};
 use crate::sources::platform::Exposure;
 use crate::store::entries::Stored;
-use crate::store::tenants::SHARED;
 use crate::store::{Cached, Db, Load};
-use crate::workflows::definition::{Agent, Definitions, Ingredient, check_may_steer};
+use crate::workflows::definition::{Agent, Ingredient, check_may_steer, workflows_left_without};
 use crate::workflows::skills::Skill;
 
 pub(super) fn routes() -> Vec<Route> {
@@ -36,7 +35,7 @@ impl Served for Agent {
         if let Some(gone) =
             before.filter(|before| after.as_ref().is_none_or(|after| after.name != before.name))
         {
-            check_unused(&gone.value, "workflows", left_without(db, gone)?)?;
+            check_unused(&gone.value, "workflows", workflows_left_without(db, &gone.tenant, &gone.name)?)?;
         }
         Ok(after)
     }
@@ -59,16 +58,4 @@ impl Served for Skill {
         }
         Ok(after)
     }
-}
-
-/// The workflows whose published version now has a default agent that is not there.
-fn left_without(db: &Db<'_>, gone: &Stored<Agent>) -> Result<Vec<String>> {
-    let definitions = Definitions::load(db, None)?;
-    let left = definitions.all_workflows().filter(|listed| {
-        let default = listed.latest.as_ref().and_then(|latest| latest.workflow.default_agent.as_ref());
-        default == Some(&gone.name)
-            && [SHARED, &listed.entry.tenant].contains(&&*gone.tenant)
-            && definitions.agent(&listed.entry.tenant, &gone.name).is_none()
-    });
-    Ok(left.map(|listed| listed.entry.name.clone()).collect())
 }

@@ -69,7 +69,7 @@ async fn publish(context: Context, Body(request): Body<Publish>) -> Result<Publi
     }
     change(&context, context.id.clone(), move |db, principal, draft| {
         if draft.version != checked.version || request.version.is_some_and(|read| read != draft.version) {
-            return Err(Error::Conflict("Someone has changed this workflow since you read it.".into()));
+            return Err(Error::outdated("workflow"));
         }
         let version = definition::publish(db, &draft, Some(&principal.name), &request.note)?;
         check_may_steer(db, principal, &draft.tenant, Ingredient::Workflow(&draft.name))?;

@@ -92,7 +92,7 @@ pub fn update(
     let (resource, mut row) = visible_row(db, author, id)?;
     author.check_owns(&resource)?;
     if changes.version.is_some_and(|version| version != row.version) {
-        return Err(Error::Conflict("Someone has changed this tool since you read it.".into()));
+        return Err(Error::outdated("tool"));
     }
     row.status = changes.status.unwrap_or(row.status);
     if !changes.edits.is_empty() {

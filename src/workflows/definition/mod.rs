@@ -30,7 +30,7 @@ pub use self::schedule::{Missed, Schedule};
 pub use self::snapshot::{Definitions, Listed, WorkflowStatus};
 pub use self::step::{Confirmation, Step, StepKind, StepTool};
 pub use self::timetable::Timetable;
-pub use self::version::{Version, publish};
+pub use self::version::{Version, publish, workflows_left_without};
 pub use self::workflow::Workflow;
 use crate::error::{Error, Result};
 

@@ -7,10 +7,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::graph::Graph;
-use super::{Input, MAX_DESCRIPTION_CHARS, McpExposure, StepKind, Workflow, check_length};
+use super::{Agent, Input, MAX_DESCRIPTION_CHARS, McpExposure, StepKind, Workflow, check_length};
 use crate::error::{Error, Result};
 use crate::json::{self, Object};
-use crate::store::entries::Stored;
+use crate::store::entries::{Entry, Stored};
 use crate::store::{Db, Json};
 use crate::time::Timestamp;
 
@@ -179,4 +179,19 @@ pub fn publish(db: &Db<'_>, draft: &Stored<Workflow>, by: Option<&str>, note: &s
         (&draft.id, number, note, by, version.published_at, Json(&version.workflow)),
     )?;
     Ok(version)
+}
+
+/// The names of the workflows whose latest version defaults to an agent that `owner` had, and that no other replaces.
+pub fn workflows_left_without(db: &Db<'_>, owner: &str, agent: &str) -> Result<Vec<String>> {
+    let mut statement = db.prepare_cached(
+        "SELECT name FROM entries AS workflow
+         WHERE kind = ?1 AND deleted_at IS NULL AND ?3 IN (tenant, '*')
+           AND ?4 = (SELECT value ->> 'defaultAgent' FROM workflow_versions WHERE workflow_id = workflow.id
+                     ORDER BY number DESC LIMIT 1)
+           AND NOT EXISTS (SELECT 1 FROM entries
+                           WHERE kind = ?2 AND tenant IN (workflow.tenant, '*') AND name = ?4 AND deleted_at IS NULL)
+         ORDER BY name",
+    )?;
+    let names = statement.query_map([Workflow::NOUN, Agent::NOUN, owner, agent], |row| row.get(0))?;
+    Ok(names.collect::<rusqlite::Result<_>>()?)
 }
