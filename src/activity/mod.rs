@@ -71,6 +71,7 @@ text_enum! {
     pub enum Via {
         Mcp = "mcp",
         Api = "api",
+        Chat = "chat",
         /// One of Toolgate's own pages.
         Browser = "browser",
         /// The authorization server's endpoints.
@@ -119,6 +120,9 @@ pub struct Facts {
     pub run_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub step: Option<String>,
+    /// The chat whose assistant made the call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conversation_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
     /// The caller's roles at the time of a call.
@@ -216,6 +220,7 @@ impl Activity {
                 country: None,
                 run_id: None,
                 step: None,
+                conversation_id: None,
                 agent: None,
                 roles: BTreeSet::new(),
                 target_id: None,

@@ -7,7 +7,6 @@ use super::entries::{self, Changed, Served};
 use super::input::Body;
 use super::paging::{List, NoFilter, Paged};
 use super::route::{Access, Context, Route};
-use crate::activity::Via;
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::identity::Permission::{ManageRoles, ViewUsers};
@@ -70,7 +69,7 @@ impl Served for Issuer {
     ) -> Changed<Self> {
         let after = change()?;
         // With keys of its own choosing, an agent could sign itself a token for the whole REST API.
-        if by.via != Via::Api && after.as_ref().is_some_and(|issuer| issuer.api) {
+        if by.is_agent() && after.as_ref().is_some_and(|issuer| issuer.api) {
             return Err(Error::Forbidden(
                 "A tool cannot save an issuer whose `api` is true. Use the REST API or the config file."
                     .into(),

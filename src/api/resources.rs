@@ -10,7 +10,6 @@ use super::entries::{self, InTenant};
 use super::input::{Body, Patch, PatchOf, Target};
 use super::paging::{List, NoFilter, Paged};
 use super::route::{Context, Route};
-use crate::activity::Via;
 use crate::app::App;
 use crate::catalog::imports::{self, LastImport};
 use crate::catalog::{Candidate, Kind, Notes, Resource, ResourceSpec, Snapshot, Status};
@@ -233,7 +232,7 @@ async fn check(context: Context, (): ()) -> Result<ResourceStatus> {
 
 async fn import(context: Context, Body(upload): Body<Upload>) -> Result<ImportReport> {
     // Otherwise an agent could make itself a second platform resource, with a wider `include`.
-    if context.caller()?.via == Via::Mcp && named(&context).await?.kind == Kind::Platform {
+    if context.caller()?.is_agent() && named(&context).await?.kind == Kind::Platform {
         return Err(Error::Forbidden("A platform resource cannot be imported through a tool.".into()));
     }
     let asked_by = Some(Owner::of(&context.caller()?.principal));

@@ -3,22 +3,19 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use super::Principal;
 use super::oauth::Scope;
 
 /// The step that acts, and the agent through which it does.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 pub struct Acting {
     pub run_id: String,
+    /// Set if the run is a turn of a chat.
+    pub conversation_id: Option<String>,
     /// With the index of its item, if it has one: `pay[2]`.
     pub step: String,
     pub agent: String,
     /// The sensitivity labels of the data that the step has seen. A run that it starts has them too.
-    #[serde(skip)]
     pub labels: BTreeSet<String>,
 }
 

@@ -103,14 +103,24 @@ pub struct Caller {
 }
 
 impl Caller {
+    /// An MCP client or a run, however that was started: not a person at the REST API.
+    pub fn is_agent(&self) -> bool {
+        self.via == Via::Mcp || self.principal.acting.is_some()
+    }
+
     pub fn activity(&self, kind: Kind, action: impl Into<Cow<'static, str>>) -> Activity {
         let principal = &self.principal;
         let mut activity = Activity::new(kind, action, self.via, &principal.tenant, &principal.name);
         activity.client = principal.client_id.as_ref().or(self.client_name.as_ref()).cloned();
         activity.facts.user_id = Some(principal.id.clone());
-        if let Some(super::Acting { run_id, step, agent, .. }) = principal.acting.clone() {
+        if let Some(super::Acting { run_id, conversation_id, step, agent, .. }) = principal.acting.clone() {
             let facts = &mut activity.facts;
-            (facts.run_id, facts.step, facts.agent) = (Some(run_id), Some(step), Some(agent));
+            facts.agent = Some(agent);
+            match conversation_id {
+                // A chat's turns are not among the runs that people can open.
+                Some(id) => facts.conversation_id = Some(id),
+                None => (facts.run_id, facts.step) = (Some(run_id), Some(step)),
+            }
         }
         activity.facts.ip = self.ip;
         activity.facts.country = self.country.clone();

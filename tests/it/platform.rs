@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Toolgate, expenses};
+use crate::support::{Toolgate, eventually, expenses};
 
 const PLATFORM: &str = "[[resources]]\nname = 'toolgate'\nkind = 'platform'\n";
 
@@ -113,4 +113,22 @@ async fn an_agent_cannot_make_itself_a_copy_of_a_tool_or_a_wider_platform() {
         admin.call("toolgate_importTools", json!({ "id": wider["id"] })).await.failure("upstream_error")["status"],
         403
     );
+}
+
+#[tokio::test]
+async fn a_run_that_was_started_over_rest_is_an_agent_too() {
+    let import = "[[agents]]\nname = 'clerk'
+        [[workflows]]\nname = 'Widen'\ndefault_agent = 'clerk'
+        steps = [{ name = 'import', tools = [{ tool = 'toolgate_importTools', args = { id = '{{ input.id }}' } }] }]";
+    let toolgate = Toolgate::start(&format!("{PLATFORM}include = ['importTools']\n{import}")).await;
+    let admin = toolgate.admin();
+    let wider = admin.post("/api/resources", json!({ "name": "p", "kind": "platform" })).await.id();
+
+    let run = admin.post("/api/runs", json!({ "workflow": "Widen", "inputs": { "id": wider } })).await.id();
+
+    let has_ended = async || {
+        Some(admin.get(&format!("/api/runs/{run}")).await.ok()).filter(|run| !run["completedAt"].is_null())
+    };
+    let run = eventually("the run ends", has_ended).await;
+    assert!(run["failureReason"].as_str().is_some_and(|reason| reason.contains("403")), "{run}");
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::transcript::Scribe;
 use super::{Chats, Conversation, Turn, check_available, find_assistant, history};
+use crate::activity::Via;
 use crate::error::{Error, Result};
 use crate::identity::Caller;
 use crate::json::Object;
@@ -30,7 +31,7 @@ impl Chats {
         }
         let version = Version::new(conversation.id.clone(), 1, self.plan(caller, assistant).await?);
         let new = NewRun {
-            caller: caller.clone(),
+            caller: Caller { via: Via::Chat, ..caller.clone() },
             plan: Plan::Chat { conversation_id: conversation.id.clone(), version: Arc::new(version) },
             input: Object::from_iter([
                 ("message".into(), message.as_str().into()),

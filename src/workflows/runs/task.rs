@@ -131,6 +131,7 @@ impl<'a> Task<'a> {
         let allowed = oauth::Scope::Only(self.agent().await?.scopes.iter().cloned().collect());
         let acting = Acting {
             run_id: run.id.clone(),
+            conversation_id: run.conversation_id.clone(),
             step: self.key.clone(),
             agent: run.agent.clone(),
             labels: self.labels(),

@@ -1548,7 +1548,7 @@ export interface Schemas {
     refusedCount: number;
   };
   "Verdict": "allow" | "deny" | "rate_limited" | "step_up" | "needs_approval" | "masked" | "noted";
-  "Via": "mcp" | "api" | "cli" | "config" | "schedule" | "browser" | "oauth" | "system";
+  "Via": "mcp" | "api" | "chat" | "cli" | "config" | "schedule" | "browser" | "oauth" | "system";
   "WaitReason": "clarification" | "step_up" | "child" | "rate_limit" | "retry" | "operator" | "approval";
   "Workflow": {
     name: string;

@@ -349,3 +349,16 @@ async fn read_run_masks_a_run_as_the_tool_of_its_workflow_does() {
 
     assert_has(&last(&model).results()[0], r#""output":{"tag":"[REDACTED:email]"}"#);
 }
+
+#[tokio::test]
+async fn a_chats_calls_are_on_record_as_the_chats() {
+    let (office, model) = open(Wire::OpenAi, &assistant(TOOLS)).await;
+    model.script([read("balance"), Say::text("It is 12.")]);
+    let chat = Chat::open(&office.ann).await;
+
+    chat.turn("Look.").await;
+
+    let call = &office.toolgate.calls()[0];
+    assert_eq!([&call["via"], &call["agent"]], ["chat", "clerk"]);
+    assert!(chat.path.ends_with(call["conversationId"].as_str().unwrap()) && call["runId"].is_null());
+}
