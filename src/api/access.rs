@@ -11,13 +11,14 @@ use super::route::{Context, Route};
 use super::tool_search::{ToolFilter, ToolSummary};
 use super::tools;
 use crate::activity::{Decision, Stage, Verdict, Via};
+use crate::catalog::operation::Operation;
 use crate::catalog::{Resource, Status, Tool};
 use crate::error::Result;
 use crate::gateway::Shelf;
-use crate::identity::Caller;
-use crate::identity::Permission::{ViewCatalog, ViewUsers};
+use crate::identity::Permission::{RunWorkflowInstance, UseChat, UseMcpServer, ViewCatalog, ViewUsers};
 use crate::identity::management::visible_user;
 use crate::identity::users::{self, User};
+use crate::identity::{Caller, Principal};
 use crate::store::tenants;
 
 pub(super) fn routes() -> Vec<Route> {
@@ -45,9 +46,20 @@ fn decide(shelf: Option<&Shelf>, (resource, tool): &(Arc<Resource>, Arc<Tool>)) 
         None => "The user is disabled.",
         Some(_) if resource.status != Status::Active => "Its resource is Inactive.",
         Some(_) if tool.status != Status::Active => "The tool is disabled.",
-        Some(shelf) => return shelf.access_to(&tool.name),
+        Some(shelf) => match shelf.access_to(&tool.name) {
+            Decision { verdict: Verdict::Allow, .. } if !has_a_way_to_call(&shelf.caller.principal, tool) => {
+                "The user may not connect a client, chat or run workflows."
+            }
+            decision => return decision,
+        },
     };
     Decision { reason: Some(reason.into()), ..Decision::new(Stage::Access, Verdict::Deny) }
+}
+
+/// The console can try any tool but a workflow's.
+fn has_a_way_to_call(user: &Principal, tool: &Tool) -> bool {
+    let can_try = user.can(ViewCatalog) && !matches!(tool.definition.operation, Operation::Workflow(_));
+    can_try || [UseMcpServer, UseChat, RunWorkflowInstance].into_iter().any(|way| user.can(way))
 }
 
 #[derive(Serialize, JsonSchema)]

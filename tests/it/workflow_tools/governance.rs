@@ -122,3 +122,14 @@ fn check_knows_which_patterns_match_a_workflow() {
     let misspelt = check("run_sweeps");
     assert!(!misspelt.success && misspelt.stderr.contains("run_sweeps"), "{misspelt:?}");
 }
+
+#[tokio::test]
+async fn an_auditor_who_cannot_connect_is_not_said_to_have_the_tools_that_read_runs() {
+    let world = World::start("").await;
+    world.token("audrey", &["auditor"]);
+    let admin = world.admin();
+
+    let access = format!("{}/tool-access?allowed=true", admin.path_of("/api/users", "audrey").await);
+
+    assert_eq!(admin.items(&access).await, Vec::<Value>::new());
+}
