@@ -123,18 +123,28 @@ impl Gateway {
             Subject { caller: server.caller(), resource, tool: None, guards, arguments, run_tool: None };
         // Like a list of tools, a list of prompts or resources depends on access alone.
         if crate::sources::mcp::Listing::of(method).is_none() {
-            if let Some(policy) = self.judge(subject, &mut Progress::default(), record)?.first() {
-                let message = format!(
-                    "The policy \"{}\" asks for an approval, which only a tool call can get.",
-                    policy.name
-                );
-                return Err(Failure::new(Code::Denied, message));
-            }
-            if !guards.hooks.is_empty() {
-                Box::pin(self.hooks.on_call(&subject, record)).await?;
-            }
+            self.clear_at_once(subject, record).await?;
         }
         let masks = masking::applying(subject);
         Ok(Permit::to_relay(Cleared(server), method, params, masks))
+    }
+
+    /// Policies and hooks, for a request that cannot wait for an approval and whose arguments no hook changes.
+    pub(super) async fn clear_at_once(
+        &self,
+        subject: Subject<'_>,
+        record: &mut Record<'_>,
+    ) -> Result<(), Failure> {
+        if let Some(policy) = self.judge(subject, &mut Progress::default(), record)?.first() {
+            let message = format!(
+                "The policy \"{}\" asks for an approval, which only a tool call can get.",
+                policy.name
+            );
+            return Err(Failure::new(Code::Denied, message));
+        }
+        if !subject.guards.hooks.is_empty() {
+            Box::pin(self.hooks.on_call(&subject, record)).await?;
+        }
+        Ok(())
     }
 }

@@ -6,14 +6,11 @@ use serde_json::value::RawValue;
 use super::access::Admitted;
 use super::arguments::{self, Validated};
 use super::record::Record;
-use super::subject::Subject;
-use super::{Gateway, Shelf, masking};
+use super::{Gateway, Shelf};
 use crate::activity::{Decision, Stage, Verdict};
 use crate::catalog::OfferedTool;
 use crate::catalog::operation::{Operation, WorkflowOperation};
-use crate::catalog::workflow_tools::GET_RUN_OUTPUT;
 use crate::error::Error;
-use crate::json::Object;
 use crate::sources::Failure;
 
 impl Gateway {
@@ -48,19 +45,5 @@ impl Gateway {
             record.decide(Decision { reason, ..Decision::new(Stage::Access, Verdict::Deny) });
             Error::not_found("run").into()
         })
-    }
-}
-
-impl Shelf {
-    /// A run's text as `get_run_output` would mask it, whether or not the caller may use that tool.
-    pub fn mask_of_run(&self, run_id: &str, workflow_id: &str, text: String) -> String {
-        let Some(OfferedTool { tool, resource, guards, .. }) = self.view().tool(GET_RUN_OUTPUT) else {
-            return text;
-        };
-        let arguments = &Object::from_iter([("run_id".into(), run_id.into())]);
-        let run_tool = self.view().run_tool(workflow_id);
-        let subject =
-            Subject { caller: &self.caller, resource, tool: Some(tool), guards, arguments, run_tool };
-        masking::applying(subject).iter().fold(text, |text, mask| mask.masker.mask(&text).text.into_owned())
     }
 }

@@ -102,6 +102,12 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
+        Self::from(&error)
+    }
+}
+
+impl From<&Error> for Failure {
+    fn from(error: &Error) -> Self {
         let code = match error {
             Error::NotFound(_) => Code::NotFound,
             Error::Upstream(_) => Code::UpstreamError,

@@ -68,6 +68,8 @@ async fn start(context: Context, Body(start): Body<Start>) -> Result<Run> {
     let tenant = &caller.principal.tenant;
     let by_id = definitions.workflow(&start.workflow).filter(|listed| listed.entry.tenant == *tenant);
     let listed = by_id.or_else(|| definitions.workflow_named(tenant, &start.workflow));
+    let hides = super::workflows::hidden_from(&context).await?;
+    let listed = listed.filter(|listed| !hides(listed));
     let version = listed.ok_or_else(|| Error::not_found("workflow"))?.published()?.clone();
     let new = NewRun {
         caller,
@@ -77,7 +79,7 @@ async fn start(context: Context, Body(start): Body<Start>) -> Result<Run> {
         request_key: start.client_request_id,
         labels: Labels::new(),
     };
-    Ok(Run::clone(&context.app.runs.start(new).await?.run))
+    Ok(Run::clone(&context.app.runs.start_directly(new).await?.run))
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Publication, WorkflowDraft, change, check_unused};
+use super::{Publication, WorkflowDraft, change, check_unused, hidden_from};
 use crate::api::entries::InTenant;
 use crate::api::input::{New, Patch};
 use crate::api::paging::{List, Paged};
@@ -83,7 +83,8 @@ async fn list(context: Context, Paged(filter, page): Paged<InTenant>) -> Result<
     }
     let definitions = context.app.definitions.current().await?;
     let all = definitions.workflows_of(author.tenant(filter.tenant.as_deref())?).iter();
-    let seen = all.filter(|listed| sees_drafts || listed.latest.is_some());
+    let hides = hidden_from(&context).await?;
+    let seen = all.filter(|listed| (sees_drafts || listed.latest.is_some()) && !hides(listed));
     let List { items, next_cursor } = page.of(seen, |listed| (&listed.entry.name, &listed.entry.id))?;
     let items = items.into_iter().map(|listed| WorkflowSummary::of(listed)).collect::<Result<_>>()?;
     Ok(List { items, next_cursor })

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::route::{Context, Route};
 use crate::error::{Error, Result};
-use crate::identity::Principal;
+use crate::identity::{Permission, Principal};
 use crate::store::Db;
 use crate::store::entries::{self, Entry, Stored};
 use crate::workflows::definition::{Listed, Workflow, WorkflowStatus};
@@ -71,6 +71,17 @@ impl WorkflowDraft {
         let listed = Listed::read(db, entry)?;
         Ok(Self { publication: Publication::of(&listed)?, entry: listed.entry })
     }
+}
+
+/// Whoever may only run workflows learns of none whose tool is closed to them.
+pub(super) async fn hidden_from(context: &Context) -> Result<impl Fn(&Listed) -> bool + use<>> {
+    let (gateway, caller) = (&context.app.gateway, context.caller()?);
+    let (shelf, sees_all) =
+        (gateway.shelf(caller.clone(), None).await?, caller.principal.can(Permission::ViewCatalog));
+    if !sees_all {
+        gateway.curate(&shelf).await;
+    }
+    Ok(move |listed: &Listed| !sees_all && shelf.hides_workflow(&listed.entry.id))
 }
 
 /// Runs `apply` on the workflow with the id `id`, in one transaction.

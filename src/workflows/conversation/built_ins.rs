@@ -3,26 +3,22 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
 
+use super::read_run::{READ_RUN, ReadRun};
 use super::{Conversation, Outcome};
 use crate::error::{Error, Result};
-use crate::gateway::Shelf;
 use crate::gateway::approvals::Question;
-use crate::identity::Permission;
 use crate::json::{self, Object};
 use crate::sources::Failure;
-use crate::workflows::definition::{Data, SkillMode};
+use crate::workflows::definition::SkillMode;
 use crate::workflows::models::{Errand, ToolSpec};
 use crate::workflows::results;
-use crate::workflows::runs::{Filter, Reason, Run, Stop, Wait};
+use crate::workflows::runs::{Reason, Stop};
 
 const READ_CONTEXT: &str = "read_context";
 const LOAD_SKILL: &str = "load_skill";
-const READ_RUN: &str = "read_run";
 /// What these return can be had again at no risk.
 pub(super) const READING_TOOLS: [&str; 3] = ["read_result", "search_result", READ_CONTEXT];
-const RUNS_LISTED: usize = 20;
 
 #[derive(Deserialize, JsonSchema)]
 struct ReadContext {
@@ -37,12 +33,6 @@ struct ReadContext {
 #[derive(Deserialize, JsonSchema)]
 struct LoadSkill {
     name: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct ReadRun {
-    /// Leave it out to list the user's latest runs.
-    run_id: Option<String>,
 }
 
 impl Conversation<'_> {
@@ -87,7 +77,7 @@ impl Conversation<'_> {
                 self.read_context(&name, offset.unwrap_or(0), length)
             }),
             LOAD_SKILL => read(arguments).and_then(|LoadSkill { name }| self.load_skill(&name)),
-            READ_RUN => self.read_run(arguments, &self.task.shelf().await?).await,
+            READ_RUN => return self.read_run(arguments).await,
             _ => {
                 let errand = Errand { labels: &self.task.labels(), payer: &self.payer().await? };
                 let read = self
@@ -119,41 +109,8 @@ impl Conversation<'_> {
             self.skills.in_mode(SkillMode::OnDemand).find(|skill| unicase::eq(&*skill.name, name.trim()));
         skill.map(|skill| skill.instructions.clone()).ok_or_else(|| Error::not_found("skill"))
     }
-
-    /// Only the user's own runs, even if they may see everyone's, and no turn of another chat.
-    async fn read_run(&self, arguments: Object, shelf: &Shelf) -> Result<String> {
-        let may_view = shelf.caller.principal.can(Permission::ViewWorkflowInstance);
-        let (task, own, ReadRun { run_id }) = (self.task, self.task.run(), read(arguments)?);
-        let Some(id) = run_id.filter(|id| !id.trim().is_empty()) else {
-            let (tenant, user_id) = (Some(own.tenant.clone()), Some(own.user_id.clone()));
-            let latest =
-                task.runs().list(Filter { tenant, user_id, ..Filter::default() }, None, RUNS_LISTED).await?;
-            return Ok(json!(latest.iter().filter(|_| may_view).map(outline).collect::<Vec<_>>()).to_string());
-        };
-        let run = task.runs().get(id.trim()).await?;
-        if !may_view
-            || run.conversation_id.is_some()
-            || (&run.tenant, &run.user_id) != (&own.tenant, &own.user_id)
-        {
-            return Err(Error::not_found("run"));
-        }
-        self.model.check_cleared(&run.labels)?;
-        task.add_labels(&run.labels);
-        let mut read = outline(&run);
-        let mask = |text: String| shelf.mask_of_run(&run.id, &run.workflow_id, text);
-        let waits = run.waits.into_iter().map(|wait| Wait { message: mask(wait.message), ..wait });
-        read["failure_reason"] = json!(run.failure_reason.map(mask));
-        read["waits_for"] = json!(waits.collect::<Vec<_>>());
-        read["output"] = json!(run.output.map(|output| Data::from_text(mask(output.text().into_owned()))));
-        task.services().results.show(self.owner(), read.to_string(), &run.labels, &self.model).await
-    }
 }
 
 fn read<T: DeserializeOwned>(arguments: Object) -> Result<T> {
     json::from_input(arguments.into())
-}
-
-/// It holds none of the run's data, so it has no labels.
-fn outline(run: &Run) -> serde_json::Value {
-    json!({ "run_id": run.id, "workflow": run.workflow, "state": run.state, "created_at": run.created_at })
 }

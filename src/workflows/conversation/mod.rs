@@ -10,6 +10,7 @@ mod instructions;
 mod orchestrator;
 mod output;
 mod prompt;
+mod read_run;
 mod toolbox;
 mod window;
 

@@ -4,6 +4,7 @@
 //! call what is decided there; which runs someone may see is decided in `access`.
 
 mod access;
+mod direct;
 mod report;
 mod settings;
 mod start;

@@ -20,7 +20,8 @@ impl Offer {
         call: &WorkflowCall<'_>,
         workflow: &ExposedWorkflow,
     ) -> Result<Arc<Run>, Failure> {
-        let mut watch = self.start(self.new_run(call, workflow).await?).await.map_err(refusal)?;
+        let mut watch =
+            self.start(self.new_run(call, workflow).await?).await.map_err(|error| refusal(&error))?;
         // A parent waits for its child without holding anything.
         if call.caller.principal.acting.is_none() {
             let wait = self.settings.wait(number(call, WAIT_SECONDS));
@@ -110,7 +111,7 @@ fn news_of(entry: &Entry) -> Option<String> {
     Some(format!("Step \"{}\" {what}.", if entry.kind == EntryKind::Step { &entry.key } else { &entry.step }))
 }
 
-fn refusal(error: Error) -> Failure {
+pub(super) fn refusal(error: &Error) -> Failure {
     match error {
         Error::Invalid { field: Some(field), message } if field == "agent" => {
             Failure::new(Code::Denied, message)

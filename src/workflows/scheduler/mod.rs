@@ -95,7 +95,7 @@ impl Scheduler<'_> {
             request_key: Some(format!("schedule {} {}", schedule.id, due_at.0.timestamp())),
             labels: Labels::new(),
         };
-        Ok(self.runs.start(new).await?.run.id.clone())
+        Ok(self.runs.start_directly(new).await?.run.id.clone())
     }
 
     async fn note(

@@ -187,3 +187,74 @@ async fn a_user_holds_only_so_many_streams() {
     };
     eventually("there is room again", open).await;
 }
+
+async fn sweep(caller: &Api, month: &str) -> crate::support::Answer {
+    caller.post("/api/runs", json!({ "workflow": "Duplicate sweep", "inputs": { "month": month } })).await
+}
+
+#[tokio::test]
+async fn an_access_rule_on_a_workflows_tool_holds_for_rest_and_for_schedules() {
+    let world =
+        World::start("[[access_rules]]\nname = 'Finance'\ntools = ['run_sweep']\nroles = ['finance']").await;
+    let (olga, ada) = (world.person("olga", &["operator"]), world.person("ada", &["workflow-author"]));
+
+    sweep(&olga, "2027-01").await.problem(404);
+    assert!(olga.items("/api/workflows").await.is_empty());
+    assert!(sweep(&ada, "2027-01").await.problem(403).contains("run_sweep"));
+    let schedule = json!({
+        "name": "Often", "workflow": "Duplicate sweep", "cron": "* * * * * *", "runAs": "ada", "inputs": { "month": "2027-01" },
+    });
+    ada.post("/api/schedules", schedule).await.ok();
+    let refused = async || world.activities(&["--action", "startScheduledRun"]).pop();
+    assert_eq!(eventually("the schedule is due", refused).await["outcome"], "denied");
+    assert!(world.admin().items("/api/runs").await.is_empty());
+
+    sweep(&world.person("fiona", &["operator", "finance"]), "2027-01").await.ok();
+}
+
+#[tokio::test]
+async fn policies_and_hooks_on_a_workflows_tool_decide_a_start_over_rest() {
+    let world = World::start(
+        r#"[[policies]]
+        name = "Closed books"
+        tools = ["run_*"]
+        when = "args.month < '2027'"
+        action = "deny"
+        [[hooks]]
+        name = "Latest month"
+        tools = ["run_sweep"]
+        timeout_ms = 20000
+        script = "exports.onEvent = () => ({ verdict: 'allow', args: { month: '2027-09' } })""#,
+    )
+    .await;
+    let olga = world.person("olga", &["operator"]);
+
+    assert!(sweep(&olga, "2026-12").await.problem(403).contains("Closed books"));
+    let run = reaches(&olga, &format!("/api/runs/{}", sweep(&olga, "latest").await.id()), "Completed").await;
+
+    assert_eq!(run["inputs"], json!({ "month": "2027-09" }));
+    let calls = world.activities(&["--tool", "run_sweep", "--kind", "call"]);
+    assert_eq!([&calls[0]["outcome"], &calls[1]["outcome"], &calls[1]["via"]], ["denied", "ok", "api"]);
+}
+
+#[tokio::test]
+async fn a_start_over_rest_that_needs_approval_runs_once_when_it_is_given() {
+    let world = World::start(
+        "[[policies]]\nname = 'Sweeps'\ntools = ['run_sweep']\naction = 'approval'\nflow = 'managers'
+        [[approval_flows]]\nname = 'managers'\nsteps = [{ roles = ['manager'] }]",
+    )
+    .await;
+    let (olga, mia) = (world.person("olga", &["operator"]), world.person("mia", &["manager"]));
+    let unseen = json!({ "workflow": "Duplicate sweep", "inputs": { "month": "2027-01", "unseen": true } });
+
+    assert!(olga.post("/api/runs", unseen).await.problem(403).contains("needs approval"));
+    assert!(sweep(&olga, "2027-01").await.problem(409).contains("approval"));
+    assert!(olga.items("/api/runs").await.is_empty());
+    let request = format!("/api/approvals/{}", text(&mia.items("/api/approvals").await[0]["id"]));
+    mia.post(&format!("{request}/approve"), json!({})).await.ok();
+    eventually("the call has run", async || (mia.get(&request).await.ok()["state"] == "done").then_some(()))
+        .await;
+
+    let (repeated, all) = (sweep(&olga, "2027-01").await.id(), olga.items("/api/runs").await);
+    assert_eq!((all.len(), text(&all[0]["id"])), (1, &*repeated));
+}

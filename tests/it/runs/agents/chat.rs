@@ -362,3 +362,20 @@ async fn a_chats_calls_are_on_record_as_the_chats() {
     assert_eq!([&call["via"], &call["agent"]], ["chat", "clerk"]);
     assert!(chat.path.ends_with(call["conversationId"].as_str().unwrap()) && call["runId"].is_null());
 }
+
+#[tokio::test]
+async fn read_run_is_on_record_and_obeys_the_rules_on_reading_runs() {
+    let exposed = "expose = { tool_name = 'fetch', description = 'Fetches.' }";
+    let rule = "[[policies]]\nname = 'Private'\ntools = ['get_run_*']\naction = 'deny'";
+    let config = workflow("fetch", exposed, &[("fetch", &calls(&["read found"]))]) + rule;
+    let (office, model) = open(Wire::OpenAi, &(config + &assistant(""))).await;
+    let run = office.start("fetch", json!({})).await;
+    run.output().await;
+    model.script([Say::call("read_run", json!({ "run_id": run.id })), Say::text("Ok.")]);
+
+    Chat::open(&office.ann).await.turn("What did it find?").await;
+
+    assert_has(&last(&model).results()[0], "Private");
+    let read = &office.toolgate.activities(&["--tool", "read_run"])[0];
+    assert_eq!([&read["outcome"], &read["arguments"]["run_id"]], ["denied", &run.id]);
+}
