@@ -94,7 +94,7 @@ async fn workflows(
     let definitions = context.app.definitions.current().await?;
     let has_one = |listed: &&Arc<Listed>| {
         let published = listed.latest.iter().flat_map(|version| &version.workflow.steps);
-        [tenants::SHARED, &listed.entry.tenant].contains(&owner)
+        tenants::reaches(owner, &listed.entry.tenant)
             && listed.entry.steps.iter().chain(published).any(&is_such)
     };
     let mut found: Vec<_> =

@@ -91,9 +91,9 @@ pub(super) struct InTenant {
 
 async fn list<T: Served>(context: Context, Paged(filter, page): Paged<InTenant>) -> Result<List<Stored<T>>> {
     let author = context.author()?;
-    let owners = [author.tenant(filter.tenant.as_deref())?, tenants::SHARED];
+    let tenant = author.tenant(filter.tenant.as_deref())?;
     let all = context.app.store.read(entries::all::<T>).await?;
-    page.of(all.into_iter().filter(|entry| owners.contains(&entry.tenant.as_str())), |entry| {
+    page.of(all.into_iter().filter(|entry| tenants::reaches(&entry.tenant, tenant)), |entry| {
         (entry.name(), &entry.id)
     })
 }

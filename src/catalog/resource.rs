@@ -81,7 +81,7 @@ impl Resource {
 
     /// Whether it is `tenant`'s own, or shared.
     pub fn is_listed_in(&self, tenant: &str) -> bool {
-        self.tenant == tenant || self.tenant == tenants::SHARED
+        tenants::reaches(&self.tenant, tenant)
     }
 
     /// Whether an entry of `tenant` can ever apply to it.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Auth, Guards, Kind, Resource, Selector, Snapshot, Status, Tool, Toolset};
 use crate::store::entries::Stored;
-use crate::store::tenants::{DEFAULT, SHARED};
+use crate::store::tenants::{self, DEFAULT};
 
 /// The operations of a `platform` resource that return the arguments and results of other tools.
 const ACTIVITY_READERS: [&str; 2] = ["listActivities", "getActivity"];
@@ -51,7 +51,7 @@ impl OfferedTool {
 
 impl View {
     pub(super) fn new(snapshot: &Snapshot, tenant: &str) -> Self {
-        let applies = |owner: &str| owner == tenant || owner == SHARED;
+        let applies = |owner: &str| tenants::reaches(owner, tenant);
         let is_served = |resource: &Resource| resource.status == Status::Active && applies(&resource.tenant);
         let guards = snapshot.guards.filter(|owner, _| applies(owner));
         let selectors: Vec<Selector<'_>> = guards.outlines().map(|entry| entry.selector).collect();

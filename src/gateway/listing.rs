@@ -10,7 +10,6 @@ use crate::catalog::{Auth, OfferedTool, Resource, Snapshot, Tool, Toolset, Tools
 use crate::error::{Error, Result};
 use crate::identity::{Caller, Permission};
 use crate::store::entries::Stored;
-use crate::store::tenants::SHARED;
 
 /// A caller before one state of the catalog. It lasts for one request, so a change holds for the next.
 #[derive(Clone)]
@@ -114,7 +113,7 @@ impl Shelf {
     pub fn personal_resources(&self) -> impl Iterator<Item = (&Arc<Resource>, bool)> {
         let principal = &self.caller.principal;
         let is_personal = |resource: &&Arc<Resource>| {
-            resource.auth() == Auth::UserOauth && [&principal.tenant, SHARED].contains(&&*resource.tenant)
+            resource.auth() == Auth::UserOauth && resource.is_listed_in(&principal.tenant)
         };
         self.snapshot.resources.iter().filter(is_personal).map(|resource| {
             let mut offering =

@@ -112,7 +112,7 @@ impl Entry for Role {
     fn deleted(db: &Db<'_>, role: &Stored<Self>) -> Result<()> {
         // A tenant may have both a shared role and its own of the same name.
         let is_gone_from = |tenant: &str| -> Result<bool> {
-            Ok([tenant, tenants::SHARED].contains(&&*role.tenant) && !exists(db, tenant, &role.name)?)
+            Ok(tenants::reaches(&role.tenant, tenant) && !exists(db, tenant, &role.name)?)
         };
         let gone = BTreeSet::from([role.name.clone()]);
         for user in users::holding(db, &role.name)? {

@@ -12,6 +12,11 @@ pub const DEFAULT: &str = "default";
 /// Owns what every tenant shares. Nobody belongs to it.
 pub const SHARED: &str = "*";
 
+/// Whether what belongs to `owner` counts in `tenant`: it is the tenant's own, or shared.
+pub fn reaches(owner: &str, tenant: &str) -> bool {
+    owner == tenant || owner == SHARED
+}
+
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Tenant {

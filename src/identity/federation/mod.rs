@@ -77,7 +77,7 @@ impl Federation {
     /// Those that a tenant's sign-in page offers.
     pub async fn providers(&self, tenant: &str) -> Result<Vec<Stored<IdentityProvider>>> {
         let mut providers = self.directory.store().read(entries::all::<IdentityProvider>).await?;
-        providers.retain(|provider| [tenant, tenants::SHARED].contains(&provider.tenant.as_str()));
+        providers.retain(|provider| tenants::reaches(&provider.tenant, tenant));
         Ok(providers)
     }
 

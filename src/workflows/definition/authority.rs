@@ -11,8 +11,7 @@ use crate::identity::oauth::Scope;
 use crate::identity::users::{self, User, UserKind};
 use crate::identity::{Permission, Principal};
 use crate::store::entries::{self, Stored};
-use crate::store::tenants::SHARED;
-use crate::store::{Db, Load};
+use crate::store::{Db, Load, tenants};
 
 /// Something that a schedule's runs depend on, by name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,7 +57,7 @@ pub fn check_may_steer(
 ) -> Result<()> {
     let mut others = Vec::new();
     for schedule in entries::all::<Schedule>(db)? {
-        let applies = schedule.enabled && [SHARED, &schedule.tenant].contains(&tenant);
+        let applies = schedule.enabled && tenants::reaches(tenant, &schedule.tenant);
         if applies && !principal.holds_everything() && check_may_schedule(db, principal, &schedule).is_err() {
             others.push(schedule);
         }

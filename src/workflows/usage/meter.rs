@@ -94,9 +94,9 @@ impl Meter {
         let mut under_way = self.0.under_way.lock();
         under_way.retain(|hold| hold.strong_count() > 0);
         let (mut output, mut shortened_by) = (wanted, None);
-        for limit in entries::all::<UsageLimit>(db)? {
-            let applies = limit.tenant == account.payer.tenant || limit.tenant == tenants::SHARED;
-            let Some(allowance) = limit.allowance(db, &account)?.filter(|_| applies) else { continue };
+        let limits = entries::all::<UsageLimit>(db)?;
+        for limit in limits.iter().filter(|limit| tenants::reaches(&limit.tenant, &account.payer.tenant)) {
+            let Some(allowance) = limit.allowance(db, &account)? else { continue };
             let used = allowance.total(db)?;
             let fits = |output| limit.allows(used + model.price(input, 0, output));
             if fits(output) {

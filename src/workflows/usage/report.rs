@@ -109,9 +109,7 @@ pub struct Standing {
 pub fn standings(db: &Db<'_>, tenant: &str) -> Result<Vec<Standing>> {
     let today = Timestamp::now().0.date_naive();
     let mut limits = entries::all::<UsageLimit>(db)?;
-    limits.retain(|limit| {
-        limit.per != Period::Run && [tenant, tenants::SHARED].contains(&limit.tenant.as_str())
-    });
+    limits.retain(|limit| limit.per != Period::Run && tenants::reaches(&limit.tenant, tenant));
     let standing = |limit: entries::Stored<UsageLimit>| {
         let by = if limit.each == Each::User { Dimension::User } else { limit.holder() };
         let counted = limit.counted(tenant, today).across_renames(db, tenant)?;

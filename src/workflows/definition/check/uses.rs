@@ -4,7 +4,7 @@ use super::{Report, Surroundings, labels, no_such};
 use crate::catalog::operation::Operation;
 use crate::catalog::{Kind, OfferedTool};
 use crate::error::Severity;
-use crate::store::tenants::SHARED;
+use crate::store::tenants;
 use crate::workflows::definition::{Agent, Arguments, Step, StepKind};
 use crate::workflows::models;
 
@@ -129,6 +129,6 @@ fn check_model_step(
 
 impl Surroundings {
     fn has(&self, owner: &str) -> bool {
-        owner == self.tenant || owner == SHARED
+        tenants::reaches(owner, &self.tenant)
     }
 }
