@@ -112,11 +112,11 @@ impl Gateway {
         let neighbours = tools.filter(|offered| offered.resource.id == resource.id);
         let scopes = neighbours.flat_map(OfferedTool::scopes).chain(permit.scopes()).collect();
         let idempotency_key = permit.may_change_something().then_some(call.key);
-        let terms = StepTerms { tokens: call.tokens, scopes, idempotency_key };
+        let is_safe = permit.is_safe_to_repeat();
+        let terms = StepTerms { tokens: call.tokens, scopes, idempotency_key, is_safe_to_repeat: is_safe };
         let link = self.sources.step_link(&permit, terms).await?;
         let mut peer = Peer::default();
         peer.meta.extend(idempotency_key.map(|key| (IDEMPOTENCY_KEY.into(), key.into())));
-        let is_safe = permit.is_safe_to_repeat();
         let before_sending = async move || if is_safe { Ok(()) } else { Box::pin(mark()).await };
         self.forward_by(link, permit, &peer, before_sending, record).await
     }

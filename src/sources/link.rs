@@ -27,6 +27,8 @@ pub struct Link {
     pub masks: Vec<Arc<Mask>>,
     /// Of a run's call that may change something.
     pub(super) idempotency_key: Option<HeaderValue>,
+    /// For a run's call that is safe to repeat: an idle connection may close just as it is used again.
+    pub(super) resends_once: bool,
     /// Of the span that its requests are part of.
     pub traceparent: Option<HeaderValue>,
 }
@@ -39,6 +41,7 @@ impl Link {
             credential: credential.map(Arc::new),
             masks: Vec::new(),
             idempotency_key: None,
+            resends_once: false,
             traceparent: None,
         }
     }
@@ -66,9 +69,16 @@ impl Link {
         if let Some(traceparent) = &self.traceparent {
             request.headers.insert(TRACEPARENT, traceparent.clone());
         }
-        let sent = match &self.credential {
-            Some(credential) => credential.send(request).await?,
-            None => self.outbound.send(request, self.resource.reach()).await,
+        let mut spare = self.resends_once.then(|| Box::new(request.clone()));
+        let sent = loop {
+            let sent = match &self.credential {
+                Some(credential) => credential.send(request).await?,
+                None => self.outbound.send(request, self.resource.reach()).await,
+            };
+            match spare.take() {
+                Some(again) if matches!(sent, Err(SendError::Broken(_))) => request = *again,
+                _ => break sent,
+            }
         };
         let response = sent.map_err(|error| self.failure(error))?;
         // That is the status of another request, which must not be taken for leave to repeat this one.

@@ -45,6 +45,7 @@ pub struct StepTerms<'a> {
     /// Those of all the step's tools on the call's resource.
     pub scopes: Vec<&'a str>,
     pub idempotency_key: Option<&'a str>,
+    pub is_safe_to_repeat: bool,
 }
 
 impl Sources {
@@ -97,8 +98,10 @@ impl Sources {
             None => self.link(permit).await?,
         };
         // An MCP server's link carries more than the call.
-        let key = terms.idempotency_key.filter(|_| resource.kind != Kind::Mcp);
-        link.idempotency_key = key.and_then(|key| key.parse().ok());
+        if resource.kind != Kind::Mcp {
+            link.idempotency_key = terms.idempotency_key.and_then(|key| key.parse().ok());
+            link.resends_once = terms.is_safe_to_repeat;
+        }
         Ok(link)
     }
 

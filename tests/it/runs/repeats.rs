@@ -1,10 +1,11 @@
 //! No call that may have changed something is sent again by itself.
 
-use std::io::Read;
+use std::io::{Read, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::*;
 use crate::support::mcp_server::McpServer;
-use crate::support::{LEGACY, MODERN};
+use crate::support::{LEGACY, MODERN, RawServer};
 
 const EAGER: &str = "retries = 3\nbackoff_ms = 1";
 
@@ -216,4 +217,23 @@ async fn a_server_that_is_stopped_finishes_its_payment_and_the_next_one_goes_on(
 
     assert_eq!(Run { api: &office.ann, id }.output().await, json!({ "tag": "paid" }));
     assert_eq!(office.tags(), ["before", "rent", "paid"]);
+}
+
+#[tokio::test]
+async fn a_read_whose_connection_closes_unanswered_is_sent_again_without_a_retry() {
+    let has_hung_up = AtomicBool::new(false);
+    let bank = RawServer::start(move |_, mut connection| {
+        if has_hung_up.swap(true, Ordering::Relaxed) {
+            RawServer::begin_reply(&mut connection, "")?;
+            connection.write_all(b"12")?;
+        }
+        Ok(())
+    });
+    let look = workflow("look", "retries = 0", &[("look", &calls(&["read balance"]))]);
+    let toolgate =
+        Setup::new(&config(&bank.url, &look)).file("bank.json", description().to_string()).start().await;
+    let ann = toolgate.api(&toolgate.token_with("ann", TELLER, &["--api"]));
+
+    assert_eq!(Run::start(&ann, "look", json!({})).await.output().await, 12);
+    assert_eq!(bank.heads().len(), 2);
 }
