@@ -4,7 +4,6 @@ use super::check_unused;
 use crate::api::entries::{self as routes, Changed, Served};
 use crate::api::route::Route;
 use crate::app::App;
-use crate::error::Result;
 use crate::identity::{Caller, Permission};
 use crate::sources::platform::Exposure;
 use crate::store::entries::Stored;
