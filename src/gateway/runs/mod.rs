@@ -41,7 +41,7 @@ impl OpenCall<'_> {
     /// Hands `reply` back once it is on record.
     pub async fn close(mut self, reply: Result<String, Failure>) -> Result<String, Failure> {
         if !self.record.has_arguments() {
-            self.record.set_arguments(self.arguments.get());
+            self.record.set_arguments(self.arguments.get().to_owned()).await;
         }
         Ok(self.record.close(reply.map(Output::Text)).await?.text().to_owned())
     }
