@@ -18,7 +18,17 @@ const MAX_GATHERING_TURNS: usize = 8;
 #[derive(Clone)]
 pub(super) struct Writer {
     queue: Arc<Queue>,
-    thread: Thread,
+    thread: Arc<Employed>,
+}
+
+/// Lets the thread end once no writer is left, as after each trial of a config.
+struct Employed(Thread, Arc<Queue>);
+
+impl Drop for Employed {
+    fn drop(&mut self) {
+        self.1.closed.store(true, Ordering::Release);
+        self.0.unpark();
+    }
 }
 
 /// Bounded by the number of slots.
@@ -26,6 +36,7 @@ pub(super) struct Writer {
 struct Queue {
     waiting: Mutex<Vec<Write>>,
     failing: AtomicBool,
+    closed: AtomicBool,
 }
 
 struct Write {
@@ -40,16 +51,17 @@ impl Writer {
         let queue = Arc::new(Queue::default());
         let shared = queue.clone();
         let thread = std::thread::Builder::new().name("activity-writer".into()).spawn(move || {
-            let mut batch = Vec::new();
-            loop {
+            let (mut batch, mut is_last) = (Vec::new(), false);
+            while !is_last {
                 std::thread::park();
+                is_last = shared.closed.load(Ordering::Acquire);
                 std::mem::swap(&mut batch, &mut *shared.waiting.lock());
                 if !batch.is_empty() {
                     shared.finish(commit(&mut connection, &batch), &mut batch);
                 }
             }
         })?;
-        Ok(Self { queue, thread: thread.thread().clone() })
+        Ok(Self { thread: Employed(thread.thread().clone(), queue.clone()).into(), queue })
     }
 
     pub async fn write(&self, slot: Arc<Slot>, activity: Box<Activity>) -> Result<()> {
@@ -64,7 +76,7 @@ impl Writer {
 
     pub fn write_later(&self, slot: Arc<Slot>, activity: Box<Activity>) {
         self.queue.push(Write { slot, activity, committed: None });
-        self.thread.unpark();
+        self.thread.0.unpark();
     }
 
     pub fn is_failing(&self) -> bool {
@@ -80,7 +92,7 @@ impl Writer {
                 self.0.unpark();
             }
         }
-        let _wake = WakeOnDrop(&self.thread);
+        let _wake = WakeOnDrop(&self.thread.0);
         let mut gathered = 1;
         for _ in 0..MAX_GATHERING_TURNS {
             tokio::task::yield_now().await;
