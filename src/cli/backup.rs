@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 
 use super::storage::Storage;
 use crate::activity::{Activities, Activity, ActivitySettings, Via};
+use crate::gateway::approvals;
 use crate::store::backup::{self, Restored};
-use crate::store::{DataDir, Store, tenants};
-use crate::workflows::runs;
+use crate::store::{DataDir, MAIN, RUNS, tenants};
+use crate::workflows::{runs, scheduler};
 
 #[derive(clap::Args)]
 pub(super) struct Backup {
@@ -68,10 +69,10 @@ impl Restore {
             println!("{file} is whole, and the sealing key fits it. Nothing was replaced.");
             return Ok(());
         }
+        let cut_off = verified.amend(RUNS, runs::fail_unfinished).with_context(refusal)?;
+        let cancelled = verified.amend(MAIN, approvals::cancel_open).with_context(refusal)?;
+        verified.amend(MAIN, scheduler::forget_missed_times).with_context(refusal)?;
         let Restored { taken_at, key_from, replaced } = verified.install()?;
-        let cut_off = runs::fail_unfinished(&Store::open(&dir)?)
-            .await
-            .context("the restore is unfinished; run it again")?;
         record(&dir, "restoreBackup", json!({ "file": file.to_string(), "takenAt": taken_at })).await;
 
         println!(
@@ -83,6 +84,11 @@ impl Restore {
         if cut_off > 0 {
             println!(
                 "{cut_off} runs were in progress then. They are now Failed, so that none repeats a call unasked."
+            );
+        }
+        if cancelled > 0 {
+            println!(
+                "{cancelled} requests for approval were open then. They are cancelled, as their calls may have run."
             );
         }
         if let Some(folder) = replaced {

@@ -13,9 +13,10 @@ use flate2::{Compression, GzBuilder};
 use rusqlite::Connection;
 use tempfile::{NamedTempFile, TempDir};
 
-use super::DataDir;
 use super::data_dir::{KEY_FILE, RESTORING_FILE};
 use super::database::{ACTIVITIES, DATABASES, MAIN, RUNS};
+use super::{DataDir, Db, Schema, Sealer};
+use crate::error::Result;
 use crate::time::Timestamp;
 
 /// The comment in a backup's gzip header.
@@ -85,16 +86,27 @@ pub fn verify<'a>(dir: &'a DataDir, source: &Path, key: Option<PathBuf>) -> anyh
         database.open(&copy)?;
     }
     super::open_sealer(&copy, &MAIN.open(&copy)?).ok().context("the sealing key does not belong to it")?;
-    for name in FILES {
-        copy.open_file(name)?.sync_all()?;
-    }
     Ok(Verified { dir, copy, taken_at, key_from, _staging })
 }
 
 impl Verified<'_> {
+    /// Changes the unpacked copy, so that no server can ever start on it as it was.
+    pub fn amend<T>(&self, database: Schema, change: impl FnOnce(&Db<'_>) -> Result<T>) -> anyhow::Result<T> {
+        let (mut connection, sealer) = (database.open(&self.copy)?, Sealer::read(&self.copy.key_file())?);
+        // A write-ahead log would be left behind.
+        connection.pragma_update(None, "journal_mode", "DELETE")?;
+        let transaction = connection.transaction()?;
+        let result = change(&Db { connection: &transaction, sealer: &sealer })?;
+        transaction.commit()?;
+        Ok(result)
+    }
+
     /// Hold the server's lock while calling this.
     pub fn install(self) -> anyhow::Result<Restored> {
         let Self { dir, copy, taken_at, key_from, _staging } = self;
+        for name in FILES {
+            copy.open_file(name)?.sync_all()?;
+        }
         let _opening = dir.lock_for_opening()?;
         // Several files cannot change at once, so a mark keeps a mixture of old and new from being opened.
         dir.open_file(RESTORING_FILE)?;

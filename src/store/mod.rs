@@ -25,7 +25,7 @@ pub use self::cached::{Cached, Load};
 pub use self::columns::Json;
 pub(crate) use self::columns::text_enum;
 pub use self::data_dir::{DataDir, ServerLock};
-pub use self::database::{ACTIVITIES, RUNS, Readers, Schema};
+pub use self::database::{ACTIVITIES, MAIN, RUNS, Readers, Schema};
 pub use self::handle::Handle;
 pub use self::ledger::Ledger;
 pub use self::retention::{Keep, Retention};

@@ -50,12 +50,33 @@ impl Desk<'_> {
         if request.state == State::Pending {
             self.wake_run(request)?;
         }
-        request.enter(state);
-        notifications::withdraw(self.db, &request.id)?;
-        let mut call = rows::call(self.db, &request.id)?;
-        call.caller.forget_token();
-        rows::set_call(self.db, &request.id, &call)?;
-        rows::set_answer(self.db, &request.id, answer)?;
-        rows::save(self.db, request)
+        close(self.db, request, state, answer)
     }
+}
+
+fn close(db: &Db<'_>, request: &mut Request, state: State, answer: &Answer) -> Result<()> {
+    request.enter(state);
+    notifications::withdraw(db, &request.id)?;
+    let mut call = rows::call(db, &request.id)?;
+    call.caller.forget_token();
+    rows::set_call(db, &request.id, &call)?;
+    rows::set_answer(db, &request.id, answer)?;
+    rows::save(db, request)
+}
+
+/// For a database that was restored from a backup: a call that waited then may have run since, so none may run now.
+/// Returns how many there were.
+pub fn cancel_open(db: &Db<'_>) -> Result<usize> {
+    const REASON: &str = "This request was restored from a backup, and its call may have run after that was taken. \
+                          Find that out before you ask for it again.";
+    let mut open = rows::open(db)?;
+    for request in &mut open {
+        let failure = Failure::new(Code::ApprovalRejected, REASON).with("approval_id", &*request.id);
+        close(db, request, State::Cancelled, &Err(failure))?;
+        // A run that is retried asks anew. Any other caller hears the reason first.
+        if request.run.is_some() {
+            rows::forget_digest(db, &request.id)?;
+        }
+    }
+    Ok(open.len())
 }

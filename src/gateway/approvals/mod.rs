@@ -36,6 +36,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::asks::{Ask, Asked, Confirmed, Question};
 use self::desk::Desk;
+pub use self::desk::cancel_open;
 pub use self::edits::Edits;
 pub use self::inbox::{Approve, Reject, Respond};
 use self::repeats::Uncollected;

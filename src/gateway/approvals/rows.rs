@@ -31,6 +31,10 @@ pub(super) fn uncollected(db: &Db<'_>) -> Result<Vec<Request>> {
     select(db, "digest IS NOT NULL AND run_id IS NULL", [])
 }
 
+pub(super) fn open(db: &Db<'_>) -> Result<Vec<Request>> {
+    select(db, "state IN (?, ?)", (State::Pending, State::Approved))
+}
+
 pub(super) fn open_of_run(db: &Db<'_>, run_id: &str) -> Result<Vec<Request>> {
     select(db, "run_id = ? AND +state IN (?, ?)", (run_id, State::Pending, State::Approved))
 }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use super::{Runs, State, rows};
 use crate::error::Result;
-use crate::store::{Db, Ledger, Store};
+use crate::store::Db;
 use crate::time::Timestamp;
-use crate::workflows::results;
+use crate::workflows::{results, usage};
 
 const MAX_BATCH: u32 = 200;
 /// For what a row takes beside its data: its other columns, its indexes and its share of half-empty pages.
@@ -44,7 +44,9 @@ impl Runs {
         }
         // First, so that a crash leaves none that has no owner.
         let owners = ids.clone();
-        let forget = move |db: &Db<'_>| owners.iter().try_for_each(|id| results::forget(db, id));
+        let forget = move |db: &Db<'_>| {
+            owners.iter().try_for_each(|id| results::forget(db, id).and_then(|()| usage::forget_run(db, id)))
+        };
         self.0.services.definitions.store().write(forget).await?;
         let delete = move |db: &Db<'_>| {
             for id in &ids {
@@ -88,18 +90,13 @@ impl Runs {
 
 /// For a database that was restored from a backup: its runs may have gone on since, so none may go on by itself.
 /// Returns how many there were.
-pub async fn fail_unfinished(store: &Store) -> Result<usize> {
+pub fn fail_unfinished(db: &Db<'_>) -> Result<usize> {
     const REASON: &str = "This run was restored from a backup, and may have gone on after that was taken. A retry \
                           sends again whatever it sent since, so look at what it did first.";
-    let ledger = Ledger::open(store)?;
-    let fail = ledger.write(|db| {
-        let mut unfinished = rows::select(db, "ended_at IS NULL", [])?;
-        for row in &mut unfinished {
-            row.end(State::Failed, Some(REASON.into()));
-            rows::save(db, row)?;
-        }
-        Ok(unfinished.len())
-    });
-    let count = fail.await?;
-    ledger.sync().await.map(|()| count)
+    let mut unfinished = rows::select(db, "ended_at IS NULL", [])?;
+    for row in &mut unfinished {
+        row.end(State::Failed, Some(REASON.into()));
+        rows::save(db, row)?;
+    }
+    Ok(unfinished.len())
 }

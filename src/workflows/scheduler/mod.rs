@@ -6,7 +6,7 @@ mod state;
 
 use std::time::Duration;
 
-pub use self::state::{Firing, bind_user};
+pub use self::state::{Firing, bind_user, forget_missed_times};
 use super::definition::{Definitions, Missed, Schedule};
 use super::runs::{Labels, NewRun, Plan, Runs};
 use crate::activity::{Activities, Activity, Outcome, Via};

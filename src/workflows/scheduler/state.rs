@@ -8,7 +8,9 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::store::Db;
+use crate::store::entries::Entry;
 use crate::time::Timestamp;
+use crate::workflows::definition::Schedule;
 
 /// One of a schedule's times, and what came of it.
 #[derive(Serialize, JsonSchema)]
@@ -60,5 +62,12 @@ pub fn bind_user(db: &Db<'_>, schedule_id: &str, user_id: &str) -> Result<()> {
         "INSERT INTO schedule_states (schedule_id, user_id) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET user_id = ?2",
         [schedule_id, user_id],
     )?;
+    Ok(())
+}
+
+/// For a database that was restored from a backup: the times since then may have had their runs. A schedule that has
+/// just changed owes nothing to the past.
+pub fn forget_missed_times(db: &Db<'_>) -> Result<()> {
+    db.execute("UPDATE entries SET updated_at = ? WHERE kind = ?", (Timestamp::now(), Schedule::NOUN))?;
     Ok(())
 }

@@ -97,6 +97,12 @@ impl Account {
     }
 }
 
+/// Drops what is known of a run and of those below it. The days keep their sums.
+pub fn forget_run(db: &Db<'_>, id: &str) -> Result<()> {
+    db.prepare_cached("DELETE FROM usage_by_run WHERE root_run = ?")?.execute([id])?;
+    Ok(())
+}
+
 /// Some rows of the ledger.
 #[derive(Clone, Default)]
 pub(super) struct Selection {

@@ -11,6 +11,7 @@ mod meter;
 mod report;
 
 pub use self::amounts::{Cost, Payer, Usage};
+pub(super) use self::ledger::forget_run;
 pub use self::limit::UsageLimit;
 pub(super) use self::meter::{Meter, Reservation};
 pub use self::report::{Standing, UsageQuery, UsageReport, of_run, report, standings};

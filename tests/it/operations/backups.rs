@@ -175,4 +175,59 @@ async fn a_run_that_was_waiting_in_the_backup_does_not_repeat_what_it_did_since(
 
     let restored = toolgate.admin().get(&run).await.ok();
     assert_eq!((&restored["state"], upstream.received().len()), (&json!("Failed"), 1));
+    assert!(admin.items("/api/approvals").await.is_empty());
+}
+
+#[tokio::test]
+async fn a_call_that_was_approved_in_the_backup_does_not_run_again_and_its_caller_hears_why() {
+    let policy = "[[approval_flows]]\nname = 'admins'\nhold_seconds = 0\nsteps = [{ roles = ['admin'] }]\n\
+        [[policies]]\nname = 'Ask'\ntools = ['*delete*']\naction = 'approval'\nflow = 'admins'";
+    let (mut toolgate, upstream) = expenses::start(policy).await;
+    let member = toolgate.member();
+    let delete = async || member.call("expenses_deleteExpense", json!({ "id": 1 })).await;
+    delete().await.failure("approval_pending");
+    toolgate.kill();
+    // As in the moment between the last vote and the call.
+    let approve =
+        "UPDATE approvals SET state = 'approved', request = json_set(request, '$.state', 'approved')";
+    rusqlite::Connection::open(toolgate.path("data/toolgate.db")).unwrap().execute(approve, []).unwrap();
+    toolgate.output(&["backup", "b"]);
+    toolgate.start_again().await;
+    delete().await;
+    eventually("it deletes", async || upstream.received().pop()).await;
+
+    toolgate.kill();
+    let said = toolgate.output(&["restore", "b"]);
+    toolgate.start_again().await;
+
+    assert!(delete().await.error("approval_rejected").contains("may have run"));
+    assert!(said.contains("1 requests for approval were open"), "{said}");
+    assert_eq!(upstream.received().len(), 1);
+}
+
+#[tokio::test]
+async fn a_restored_schedule_does_not_make_up_for_a_time_that_has_had_its_run() {
+    let workflow = "[[agents]]\nname = 'clerk'\n[[workflows]]\nname = 'Delete'\ndefault_agent = 'clerk'\n\
+        steps = [{ name = 'it', tools = [{ tool = 'expenses_deleteExpense', args = { id = 1 } }] }]\n\
+        [[schedules]]\nname = 'Yearly'\nworkflow = 'Delete'\ncron = '0 0 1 1 *'\nrun_as = 'admin'";
+    let (mut toolgate, upstream) = expenses::start(workflow).await;
+    let admin = toolgate.admin();
+    toolgate.kill();
+    // As if the backup were from before the last New Year.
+    let age = "UPDATE entries SET updated_at = unixepoch('now', '-400 days') * 1000000 WHERE name = 'Yearly'";
+    rusqlite::Connection::open(toolgate.path("data/toolgate.db")).unwrap().execute(age, []).unwrap();
+    toolgate.output(&["backup", "b"]);
+    toolgate.start_again().await;
+    eventually("it deletes", async || upstream.received().pop()).await;
+
+    toolgate.kill();
+    toolgate.output(&["restore", "b"]);
+    toolgate.start_again().await;
+
+    // Once this one has started a run, the scheduler has looked at both.
+    let often = json!({ "name": "Often", "workflow": "Delete", "cron": "* * * * * *", "runAs": "admin" });
+    let often = admin.post("/api/schedules", often).await.id();
+    let starts =
+        async || Some(toolgate.activities(&["--action", "startScheduledRun"])).filter(|all| !all.is_empty());
+    assert_eq!(eventually("a run starts", starts).await[0]["targetId"], often);
 }

@@ -26,6 +26,12 @@ async fn old_runs_go_with_their_journals_unless_they_wait_or_something_still_nee
                INSERT INTO journal (run_id, key, sealed) SELECT id, '', x'' FROM runs WHERE id LIKE '00 %';
                UPDATE journal SET sealed = zeroblob(3000000) WHERE run_id = '00 with chat'";
     stored.execute_batch(old).unwrap();
+    let catalog = Connection::open(office.toolgate.path("data/toolgate.db")).unwrap();
+    let used =
+        "INSERT INTO usage_by_run VALUES (?1, ?1, 'default', '1970-01-01', '', '', '', '', '', 1, 1, 1, 1)";
+    for run in ["00 done", "00 lately"] {
+        catalog.execute(used, [run]).unwrap();
+    }
 
     office.toolgate.restart().await;
 
@@ -36,6 +42,8 @@ async fn old_runs_go_with_their_journals_unless_they_wait_or_something_still_nee
     };
     let kept = eventually("old runs are pruned", pruned).await;
     assert_eq!(kept, format!("00 lately,00 waiting,00 waiting child,00 with chat,{recent}"));
+    let with_usage = catalog.query_row("SELECT group_concat(run) FROM usage_by_run", [], |row| row.get(0));
+    assert_eq!(with_usage.ok(), Some("00 lately".to_owned()));
 }
 
 #[tokio::test]
