@@ -1,13 +1,14 @@
 //! `toolgate serve`
 
+use std::io::Write;
 use std::net::SocketAddr;
 use std::num::NonZeroU16;
 
 use super::logging::LogFormat;
 use super::storage::Storage;
-use crate::config::{Config, parse_listen};
+use crate::config::{Config, Settings, parse_listen};
 use crate::identity::accounts::links::Purpose;
-use crate::server::Server;
+use crate::server::{self, Server};
 use crate::store::DataDir;
 
 #[derive(clap::Args)]
@@ -33,19 +34,41 @@ impl Serve {
         settings.workers = self.workers.or(settings.workers);
         let folder = self.storage.folder()?;
         self.announce(&format!("Data folder: {}", folder.display()));
-        let server = Server::start(DataDir::open(folder)?, settings, config.as_ref()).await?;
+        let dir = DataDir::open(folder)?;
+        loop {
+            match self.start(dir.clone(), settings.clone(), config.as_ref()).await {
+                Ok(server) => return server.run(self.storage.config).await,
+                Err(error) if dir.is_full() => {
+                    tracing::error!("The disk is full, so the server starts once there is room: {error:#}");
+                    if server::wait_for_room(&dir).await?.is_break() {
+                        return Ok(());
+                    }
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    async fn start(
+        &self,
+        dir: DataDir,
+        settings: Settings,
+        config: Option<&Config>,
+    ) -> anyhow::Result<Server> {
+        let server = Server::start(dir, settings, config).await?;
         if let Some(link) = server.app.accounts.offer_setup().await? {
             let (url, minutes) = (link.url(server.app.site.url()), Purpose::Setup.lifetime().as_secs() / 60);
             self.announce(&format!(
                 "\nTo create the first admin, open this link within {minutes} minutes:\n\n  {url}\n"
             ));
         }
-        server.run(self.storage.config).await
+        Ok(server)
     }
 
     fn announce(&self, text: &str) {
         match self.log_format {
-            LogFormat::Text => eprintln!("{text}"),
+            // Standard error may be a file on a full disk, at which `eprintln!` panics.
+            LogFormat::Text => drop(writeln!(std::io::stderr(), "{text}")),
             LogFormat::Json => tracing::info!("{}", text.trim()),
         }
     }

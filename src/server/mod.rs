@@ -10,6 +10,7 @@ mod trial;
 mod upkeep;
 
 use std::net::{SocketAddr, TcpListener};
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,12 +29,13 @@ use crate::app::App;
 use crate::config::{Config, Settings};
 use crate::error::{Error, Result};
 use crate::sources::import::Watcher;
-use crate::store::{DataDir, Retention, ServerLock};
+use crate::store::{DataDir, ServerLock};
 
 /// How long start-up waits for the first import from a remote resource, which then goes on without it.
 const FIRST_IMPORT_PATIENCE: Duration = Duration::from_secs(3);
 /// How soon open streams hear of a change that another process made. Requests see it at once.
 const OUTSIDE_CHANGE_INTERVAL: Duration = Duration::from_secs(1);
+const ROOM_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Server {
@@ -83,8 +85,7 @@ impl Server {
             watcher.start(FIRST_IMPORT_PATIENCE).await?;
             warn_of_likely_mistakes(&app).await?;
             imported.set(())?;
-            let Retention { activities, runs } = app.retention;
-            tracing::info!("Activities are kept for {activities}. Ended runs are kept for {runs}.");
+            upkeep.state_retention();
             let scheme = if upkeep.tls.is_some() { "https" } else { "http" };
             tracing::info!("Listening on {scheme}://{address}. The MCP endpoint is {}/mcp", app.site.url());
             join(watcher.run(), app.scheduler().run()).await;
@@ -126,6 +127,17 @@ impl Server {
         upkeep.finish(FLUSH_TIMEOUT).await;
         served
     }
+}
+
+/// Breaks off if the process is told to stop.
+pub async fn wait_for_room(dir: &DataDir) -> std::io::Result<ControlFlow<()>> {
+    let mut signals = Signals::listen()?;
+    while dir.is_full() {
+        if tokio::time::timeout(ROOM_CHECK_INTERVAL, signals.next()).await == Ok(Signal::Stop) {
+            return Ok(ControlFlow::Break(()));
+        }
+    }
+    Ok(ControlFlow::Continue(()))
 }
 
 fn assemble(dir: &DataDir, settings: &Settings, address: SocketAddr) -> Result<(Arc<App>, Arc<Api>)> {

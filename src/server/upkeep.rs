@@ -10,6 +10,7 @@ use super::tls::Tls;
 use crate::activity::{Stream, Traces};
 use crate::app::App;
 use crate::config::Settings;
+use crate::store::Retention;
 use crate::workflows::results;
 
 const ACTIVITY_PRUNE_INTERVAL: Duration = Duration::from_secs(5);
@@ -37,6 +38,21 @@ impl Upkeep {
             stream: stream.context("in [activity_stream]")?,
             tls: Tls::new(settings, app).await?,
         }))
+    }
+
+    pub fn state_retention(&self) {
+        let (Retention { activities, runs }, dir) = (self.app.retention, self.app.store.dir());
+        tracing::info!("Activities are kept for {activities}. Ended runs are kept for {runs}.");
+        let wanted =
+            (activities.bytes() + runs.bytes()).unsigned_abs().saturating_sub(dir.bytes_of_history());
+        if let Some(free) = dir.free_bytes().filter(|free| *free < wanted) {
+            tracing::warn!(
+                "They may grow by {} MiB, and the disk has {} MiB free. A full disk stops calls, so make room or \
+                 lower the `megabytes` in [retention].",
+                wanted >> 20,
+                free >> 20
+            );
+        }
     }
 
     /// Never returns.

@@ -1,16 +1,19 @@
 //! The folder that holds everything stored. It and its files are private to their owner.
 
 use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
+use std::io::{ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
-use super::database::{DATABASES, MAIN};
+use super::database::{ACTIVITIES, DATABASES, MAIN, RUNS};
 
 pub(super) const KEY_FILE: &str = "secret.key";
 /// There while a restore swaps the files.
 pub(super) const RESTORING_FILE: &str = "restoring";
+/// More than a start writes, even the first.
+const ROOM_TO_START: usize = 2 * 1024 * 1024;
 
 #[derive(Clone, Debug)]
 pub struct DataDir(PathBuf);
@@ -64,6 +67,24 @@ impl DataDir {
     /// None where it is not known.
     pub fn free_bytes(&self) -> Option<u64> {
         rustix::fs::statvfs(&self.0).ok().map(|disk| disk.f_bavail * disk.f_frsize)
+    }
+
+    /// The size of the files of Activities and runs.
+    pub fn bytes_of_history(&self) -> u64 {
+        [ACTIVITIES, RUNS]
+            .iter()
+            .filter_map(|database| self.file(database.file).metadata().ok())
+            .map(|file| file.len())
+            .sum()
+    }
+
+    /// It tries to write, since quotas and reserved blocks do not show in [`Self::free_bytes`].
+    pub fn is_full(&self) -> bool {
+        use ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+
+        let written =
+            tempfile::tempfile_in(&self.0).and_then(|mut file| file.write_all(&vec![0; ROOM_TO_START]));
+        written.is_err_and(|error| matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge))
     }
 
     /// Fills this empty folder with a copy of the catalog in `original`, if there is one, to try changes on.

@@ -40,6 +40,14 @@ fn aged(config: &str) -> Setup {
 }
 
 #[tokio::test]
+async fn a_disk_with_less_room_than_the_limits_is_warned_of_at_the_start() {
+    let toolgate = Toolgate::start("retention.activities.megabytes = 4000000000").await;
+    assert!(toolgate.log().contains("A full disk stops calls"));
+    let modest = Toolgate::start("retention = { activities.megabytes = 1, runs.megabytes = 1 }").await;
+    assert!(!modest.log().contains("A full disk stops calls"));
+}
+
+#[tokio::test]
 async fn by_default_activities_are_kept_for_90_days_and_the_server_says_so() {
     let toolgate = aged("").start().await;
 
