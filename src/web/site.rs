@@ -111,7 +111,7 @@ impl Site {
         if self.is_proxy(&client) {
             let lines: Vec<_> = request.headers().get_all(header::X_FORWARDED_FOR).collect();
             let hops = lines.iter().rev().flat_map(|line| line.as_bytes().rsplit(|byte| *byte == b','));
-            for hop in hops.map_while(|hop| str::from_utf8(hop).ok()?.trim().parse::<IpAddr>().ok()) {
+            for hop in hops.map_while(address_of) {
                 client = hop.to_canonical();
                 if !self.is_proxy(&client) {
                     break;
@@ -120,6 +120,12 @@ impl Site {
         }
         Some(client)
     }
+}
+
+/// Some proxies, such as Azure's, add the client's port.
+fn address_of(hop: &[u8]) -> Option<IpAddr> {
+    let hop = str::from_utf8(hop).ok()?.trim();
+    hop.trim_matches(['[', ']']).parse().or_else(|_| hop.parse().map(|both: SocketAddr| both.ip())).ok()
 }
 
 fn authority(request: &RequestHead) -> Option<&str> {

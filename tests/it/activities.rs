@@ -84,7 +84,11 @@ async fn a_forwarded_for_header_is_believed_only_from_a_trusted_proxy() {
     {
         let toolgate = crate::support::Toolgate::start(config).await;
         let call = toolgate.member().request("tools/call", json!({ "name": "any" }));
-        Answer::of(call.header("x-forwarded-for", "198.51.100.1, 203.0.113.9, 10.1.1.1")).await.ok();
+        Answer::of(
+            call.header("x-forwarded-for", "198.51.100.1, 203.0.113.9:4711, [::ffff:10.2.2.2]:80, 10.1.1.1"),
+        )
+        .await
+        .ok();
         assert_eq!(toolgate.calls()[0]["ip"], expected);
     }
 }
