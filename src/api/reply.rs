@@ -92,6 +92,7 @@ impl Answer for Download {
     }
 
     fn content(_: &mut SchemaGenerator) -> Value {
-        json!({ "*/*": { "schema": { "type": "string", "format": "binary" } } })
+        // A string in the format `binary` would not fit a download that is JSON.
+        json!({ "*/*": { "schema": {} } })
     }
 }

@@ -204,3 +204,13 @@ async fn exposure_keeps_to_its_rules_and_each_change_is_on_record() {
     let actions: Vec<&Value> = recorded.iter().rev().take(4).map(|activity| &activity["action"]).collect();
     assert_eq!(actions, ["exposeWorkflow", "withdrawWorkflow", "exposeWorkflow", "exposeWorkflow"]);
 }
+
+#[tokio::test]
+async fn not_even_a_draft_takes_a_list_for_a_tools_arguments() {
+    let (toolgate, _upstream) = start().await;
+    let steps = json!([{ "name": "fetch", "tools": [{ "tool": "expenses_getExpense", "args": [1] }] }]);
+
+    let answer = toolgate.admin().post("/api/workflows", json!({ "name": "Report", "steps": steps })).await;
+
+    assert_eq!((answer.status, &answer.body["field"]), (400, &json!("steps[0].tools[0].args")));
+}

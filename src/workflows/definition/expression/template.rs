@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
 
 use super::json::MAX_VALUE_BYTES;
@@ -113,8 +113,7 @@ impl Template {
 }
 
 /// JSON in which each text is a template. Names of fields are not.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(from = "Value")]
+#[derive(Clone, Debug)]
 pub enum Arguments {
     Fields(Vec<(String, Arguments)>),
     List(Vec<Arguments>),
@@ -180,6 +179,15 @@ impl Arguments {
             }
             Self::Text(template) => found.extend(template.expressions().map(|inner| (path.clone(), inner))),
             Self::Fixed(_) => {}
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Arguments {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        match Value::deserialize(input)? {
+            whole @ (Value::Object(_) | Value::String(_)) => Ok(whole.into()),
+            _ => Err(de::Error::custom("give named arguments, or one placeholder that holds them all")),
         }
     }
 }
