@@ -114,7 +114,7 @@ async fn over_http(
     api: web::Data<Api>,
     app: AppData,
     request: HttpRequest,
-    payload: web::Payload,
+    mut payload: web::Payload,
 ) -> actix_web::Result<HttpResponse> {
     let Some(found) = api.find(request.method().as_str(), request.path()) else {
         return no_route(&api, request.path());
@@ -134,7 +134,7 @@ async fn over_http(
         body: if route.method == Method::GET {
             Bytes::new()
         } else {
-            read_counted(&request, payload, MAX_BODY_BYTES, count).await?
+            read_counted(&request, &mut payload, MAX_BODY_BYTES, count).await?
         },
     };
     let principal = caller.as_ref().map(|caller| caller.principal.clone());

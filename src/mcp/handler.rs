@@ -1,5 +1,6 @@
 //! The three HTTP methods: who may come in, and how a body becomes messages.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use actix_web::http::{StatusCode, header};
@@ -15,10 +16,11 @@ use crate::app::App;
 use crate::gateway::Shelf;
 use crate::identity::{Audience, Permission};
 use crate::sources::mcp::wire::{Members, Message};
-use crate::web::{AppData, authenticate, read_counted};
+use crate::web::{AppData, Place, authenticate, departure, read_counted};
 
 const MAX_BODY_BYTES: usize = 32 * 1024 * 1024;
 const MAX_BATCH: usize = 100;
+const MAX_BATCH_REPLY_BYTES: usize = 64 * 1024 * 1024;
 const MAX_ID_BYTES: usize = 1024;
 
 /// Checks the token, and finds what it may use at this path.
@@ -31,20 +33,27 @@ pub(super) async fn admit(app: &App, http: &HttpRequest) -> actix_web::Result<Sh
 pub(super) async fn post(
     app: AppData,
     http: HttpRequest,
-    payload: web::Payload,
+    mut payload: web::Payload,
 ) -> actix_web::Result<HttpResponse> {
     let shelf = admit(&app, &http).await?;
     let place = Rc::new(app.load.admit(&shelf.caller.principal)?);
-    let body = read_counted(&http, payload, MAX_BODY_BYTES, |length| place.receive(length)).await?;
+    let body = read_counted(&http, &mut payload, MAX_BODY_BYTES, |length| place.receive(length)).await?;
     let text = match str::from_utf8(&body) {
         Ok(text) => text.trim_start_matches('\u{feff}').trim_start(),
         Err(_) => return Ok(refuse(None, ErrorData::parse_error("The body is not UTF-8.", None)).into()),
     };
+    let departure = departure(http.version(), &mut payload);
     let visit =
         Visit { may_stream: request::accepts_streams(&http), _place: Some(place.clone()), app, http, shelf };
-    let response = match text.starts_with('[') {
-        true => Box::pin(batch(visit, text)).await,
-        false => single(visit, text).await,
+    let response = tokio::select! {
+        biased;
+        response = async {
+            match text.starts_with('[') {
+                true => Box::pin(batch(visit, &place, text)).await,
+                false => Ok(single(visit, text).await),
+            }
+        } => response?,
+        gone = departure => return Err(gone.into()),
     };
     Ok(match response {
         Response::Json(reply) => reply.into_response(|body| place.reply(body))?,
@@ -79,47 +88,66 @@ fn is_id(id: &RawValue) -> bool {
         && (id.starts_with('"') || id.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit()))
 }
 
+fn id_in(message: &str) -> Option<&RawValue> {
+    Members::parse(message).ok()?.raw("id").filter(|id| is_id(id))
+}
+
 fn unreadable(text: &str, error: &serde_json::Error) -> Response {
     if !error.is_data() {
         return refuse(None, ErrorData::parse_error(format!("The body is not JSON: {error}."), None));
     }
-    let id = Members::parse(text).ok().and_then(|message| message.raw("id")).filter(|id| is_id(id));
     // The cause may quote the value, however long it is.
     let problem = format!("This is not a JSON-RPC message: {:.200}.", error.to_string());
-    refuse(id, ErrorData::invalid_request(problem, None))
+    refuse(id_in(text), ErrorData::invalid_request(problem, None))
 }
 
 fn refuse(id: Option<&RawValue>, error: ErrorData) -> Response {
     Reply::error(StatusCode::BAD_REQUEST, id.map_or("null", RawValue::get), &error).into()
 }
 
-async fn batch(visit: Visit, text: &str) -> Response {
+async fn batch(visit: Visit, place: &Place, text: &str) -> actix_web::Result<Response> {
     let messages: Vec<&RawValue> = match serde_json::from_str(text) {
         Ok(messages) => messages,
-        Err(error) => return unreadable(text, &error),
+        Err(error) => return Ok(unreadable(text, &error)),
     };
     let is_object = |message: &&RawValue| message.get().starts_with('{');
     if !request::allows_batches(&visit.http) {
         let problem = "Send one message in each request. Only the revision 2025-03-26 has batches.";
-        return refuse(None, ErrorData::invalid_request(problem, None));
+        return Ok(refuse(None, ErrorData::invalid_request(problem, None)));
     }
     if !(1..=MAX_BATCH).contains(&messages.len()) || !messages.iter().all(is_object) {
         let problem = format!("A batch holds 1 to {MAX_BATCH} messages, each an object.");
-        return refuse(None, ErrorData::invalid_request(problem, None));
+        return Ok(refuse(None, ErrorData::invalid_request(problem, None)));
     }
-    let visit = Visit { may_stream: false, ..visit };
+    place.divide(messages.len())?;
+    let (visit, room) = (Visit { may_stream: false, ..visit }, Cell::new(MAX_BATCH_REPLY_BYTES));
+    let serve = async |message: &str| fit(&room, message, single(visit.clone(), message).await);
     let mut replies = Vec::new();
-    for response in join_all(messages.iter().map(|message| single(visit.clone(), message.get()))).await {
+    for response in join_all(messages.iter().map(|message| serve(message.get()))).await {
         match response {
-            Response::Json(reply) if reply.status == StatusCode::NOT_FOUND => return reply.into(),
+            Response::Json(reply) if reply.status == StatusCode::NOT_FOUND => return Ok(reply.into()),
             Response::Json(reply) => replies.push(reply.body),
             Response::Accepted | Response::Stream(_) => {}
         }
     }
-    match replies.is_empty() {
+    Ok(match replies.is_empty() {
         true => Response::Accepted,
         false => Reply::ok([&b"["[..], &replies.join(&b','), b"]"].concat()).into(),
+    })
+}
+
+/// A batch's replies are held until the last is there, so one that finds no room is dropped at once.
+fn fit(room: &Cell<usize>, message: &str, response: Response) -> Response {
+    let Response::Json(reply) = &response else { return response };
+    if let Some(left) = room.get().checked_sub(reply.body.len()) {
+        room.set(left);
+        return response;
     }
+    let problem = format!(
+        "The request was carried out, but the replies of a batch hold at most {} MiB, so its reply was dropped.",
+        MAX_BATCH_REPLY_BYTES >> 20
+    );
+    refuse(id_in(message), ErrorData::internal_error(problem, None))
 }
 
 /// A legacy client's stream of notifications.

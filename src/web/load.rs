@@ -96,6 +96,11 @@ impl Load {
 }
 
 impl Place {
+    /// Notes that the request is a batch, each of whose `messages` is served like a request.
+    pub fn divide(&self, messages: usize) -> actix_web::Result<()> {
+        self.take(Amount { requests: messages - 1, bytes: 0 }).map_err(try_again)
+    }
+
     /// Notes that `length` bytes of the request's body have arrived.
     pub fn receive(&self, length: usize) -> actix_web::Result<()> {
         if length <= SMALL_BYTES {

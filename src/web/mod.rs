@@ -11,7 +11,7 @@ mod site;
 pub mod sse;
 
 pub use self::bearer::{authenticate, dpop_proof};
-pub use self::body::{read_body, read_counted};
+pub use self::body::{departure, read_body, read_counted};
 pub use self::load::{Load, LoadSettings, Place};
 pub use self::problem::Problem;
 pub use self::site::Site;

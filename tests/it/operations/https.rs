@@ -2,7 +2,7 @@ use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair}
 use reqwest::Version;
 use serde_json::json;
 
-use crate::support::{Answer, Setup, Toolgate, eventually};
+use crate::support::{Answer, PATIENCE, Reply, Setup, Toolgate, Upstream, eventually, expenses};
 
 pub const TLS: &str =
     "public_url = 'https://localhost'\ntls = { certificate_file = 'chain.pem', key_file = 'key.pem' }";
@@ -63,6 +63,26 @@ async fn mcp_is_served_over_tls_in_both_versions_of_http() {
         let response = client.build().unwrap().execute(request).await.unwrap();
         assert_eq!((response.status().as_u16(), response.version()), (200, version));
     }
+}
+
+#[tokio::test]
+async fn over_http_2_a_call_is_cancelled_when_its_client_resets_its_stream() {
+    let (authority, upstream) =
+        (Authority::new(), Upstream::answering(|_| Reply::empty(200).after(PATIENCE * 2)));
+    let (chain, key) = authority.issue();
+    let setup = expenses::setup(&format!("{TLS}\n{}", expenses::config(&upstream, "")));
+    let toolgate = setup.file("chain.pem", chain).file("key.pem", key).start().await;
+    let call = json!({ "name": "expenses_getExpense", "arguments": { "id": 1 } });
+    let mut request = toolgate.member().request("tools/call", call).build().unwrap();
+    *request.url_mut() = format!("{}/mcp", by_name(&toolgate)).parse().unwrap();
+    let client = trusting(&authority.pem()).http2_prior_knowledge().build().unwrap();
+
+    tokio::select! {
+        answer = client.execute(request) => panic!("it was answered: {answer:?}"),
+        _ = eventually("it is forwarded", async || upstream.received().pop()) => {}
+    }
+
+    assert_eq!(eventually("it is over", async || toolgate.calls().pop()).await["outcome"], "cancelled");
 }
 
 #[tokio::test]
