@@ -5,7 +5,7 @@ use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use super::{expense_id, get_expense, start, wait_for_metric};
+use super::{expense_id, get_expense, get_in_batch, start, wait_for_metric};
 use crate::support::{Answer, PATIENCE, RawServer, Toolgate};
 
 /// Answers with as many megabytes as the expense's id, less one.
@@ -75,4 +75,16 @@ async fn replies_that_nobody_reads_count_against_their_tenant_alone() {
 
     wait_for_metric(&admin, "toolgate_request_bytes", |bytes| bytes == 0).await;
     get_expense(&member, 1).await.text();
+}
+
+#[tokio::test]
+async fn the_replies_of_one_batch_hold_64_mib() {
+    let toolgate = start("", &sized_upstream(), "").await;
+
+    let replies = Answer::of(get_in_batch(&toolgate.member(), 23, 3)).await.ok();
+
+    let dropped: Vec<_> =
+        replies.as_array().unwrap().iter().filter(|reply| reply.get("result").is_none()).collect();
+    assert_eq!((dropped.len(), dropped[0]["id"].is_number()), (1, true));
+    assert!(dropped[0]["error"]["message"].as_str().unwrap().contains("was carried out"));
 }

@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use futures_util::stream::FuturesUnordered;
 use serde_json::json;
 
-use super::{expense_id, get_expense, start, wait_for_metric};
+use super::{expense_id, get_expense, get_in_batch, start, wait_for_metric};
 use crate::support::{Answer, Mcp, RawServer, Toolgate, eventually};
 
 const HELD: u64 = 2;
@@ -89,4 +89,20 @@ async fn a_call_that_outlives_its_client_keeps_its_place() {
     gate.set(()).unwrap();
     wait_for_metric(&admin, "toolgate_requests_in_progress", |requests| requests == 0).await;
     assert_eq!(toolgate.calls()[0]["outcome"], "ok");
+}
+
+#[tokio::test]
+async fn each_call_of_a_batch_counts_against_its_tenants_share() {
+    let (upstream, gate) = gated_upstream();
+    let toolgate = start("load.max_requests = 16", &upstream, "").await;
+    let (greedy, modest) = (toolgate.member(), member_of(&toolgate, "acme"));
+    let batch = tokio::spawn(Answer::of(get_in_batch(&greedy, HELD, 12)));
+    eventually("all are forwarded", async || upstream.heads().get(11).map(drop)).await;
+
+    Answer::of(get_in_batch(&greedy, 1, 2)).await.problem(429);
+    get_expense(&modest, 1).await.text();
+
+    gate.set(()).unwrap();
+    assert_eq!(batch.await.unwrap().ok().as_array().unwrap().len(), 12);
+    get_expense(&greedy, 1).await.text();
 }

@@ -49,9 +49,10 @@ impl Setup {
         self.folder.path().join(name)
     }
 
-    /// `toolgate ARGS` in this folder, with its config and data.
+    /// `toolgate ARGS` in this folder, with its config and data. `TOOLGATE_BIN` names another build to test.
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_toolgate"));
+        let program = std::env::var("TOOLGATE_BIN").unwrap_or_else(|_| env!("CARGO_BIN_EXE_toolgate").into());
+        let mut command = Command::new(std::path::absolute(program).unwrap());
         command
             .args(args)
             .current_dir(self.folder.path())

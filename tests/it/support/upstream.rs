@@ -4,7 +4,7 @@ use std::net::TcpListener;
 use std::sync::Arc;
 use std::time::Duration;
 
-use actix_web::http::StatusCode;
+use actix_web::http::{KeepAlive, StatusCode};
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer, web};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -109,7 +109,10 @@ impl Upstream {
                     .default_service(web::to(handle))
             };
             runner.runtime().spawn(async {
-                HttpServer::new(app).workers(1).disable_signals().listen(listener).unwrap().run().await
+                // It closes no idle connection, which Toolgate might be taking up at that moment.
+                let server =
+                    HttpServer::new(app).keep_alive(KeepAlive::Os).client_request_timeout(Duration::ZERO);
+                server.workers(1).disable_signals().listen(listener).unwrap().run().await
             });
             runner.run().unwrap();
         });
