@@ -101,8 +101,8 @@ impl Rewriter<'_> {
         }
         let (mut has_bracket, mut follows_shorthand) = (false, false);
         while self.copy("]", "]").is_none() {
-            // These are set operations to some engines.
-            if self.comes(&["&&", "--"]) {
+            // These are set operations to some engines, and `&` loses its escape.
+            if self.comes(&["&&", r"&\&", r"\&\&", r"\&&", "--"]) {
                 return None;
             }
             let is_shorthand = self.comes(&SHORTHANDS);
@@ -147,7 +147,7 @@ mod tests {
     #[test]
     fn what_engines_read_differently_is_refused() {
         let patterns = r"(?s). \x{41} \u{41} \p{L} \Aa\z (?=a) (?<n>a) (a)\1 a++ a{2}{3} ^* \b+ a{,3} /^a$/i
-            [[:alpha:]] [a-z&&[^b]] [+--] []a] [\B] [z-a] [a (a a\ \xZZ";
+            [[:alpha:]] [a-z&&[^b]] [a&\&b] [a\&&b] [a\&\&b] [+--] []a] [\B] [z-a] [a (a a\ \xZZ";
         for pattern in patterns.split_whitespace() {
             assert_eq!(portable(pattern), None, "{pattern}");
         }
