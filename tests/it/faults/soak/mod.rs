@@ -27,7 +27,7 @@ struct Gauge {
 }
 
 const GAUGES: [Gauge; 7] = [
-    Gauge { name: "memory KiB", read: |server| status(server, "VmRSS:"), slack: 6 << 10 },
+    Gauge { name: "memory KiB", read: own_memory, slack: 6 << 10 },
     Gauge { name: "descriptors", read: |server| open_files(server).len() as u64, slack: 8 },
     Gauge { name: "threads", read: |server| status(server, "Threads:"), slack: 8 },
     Gauge { name: "main WAL KiB", read: |server| kibibytes(server, "toolgate.db-wal"), slack: 1 << 10 },
@@ -35,6 +35,11 @@ const GAUGES: [Gauge; 7] = [
     Gauge { name: "log WAL KiB", read: |server| kibibytes(server, "activities.db-wal"), slack: WAL_SLACK },
     Gauge { name: "log KiB", read: |server| kibibytes(server, "activities.db"), slack: 1 << 10 },
 ];
+
+/// Without the executable's pages, which the system drops and reads again as it likes.
+fn own_memory(toolgate: &Toolgate) -> u64 {
+    status(toolgate, "RssAnon:") + status(toolgate, "VmSwap:")
+}
 
 fn kibibytes(toolgate: &Toolgate, file: &str) -> u64 {
     toolgate.path("data").join(file).metadata().unwrap().len() >> 10
