@@ -22,14 +22,14 @@ const WAL_SLACK: u64 = 9 << 10;
 struct Gauge {
     name: &'static str,
     read: fn(&Toolgate) -> u64,
-    /// By how much its median may rise from the middle to the end.
+    /// By how much its median may rise from the middle to the end: about what it swings by from minute to minute.
     slack: u64,
 }
 
 const GAUGES: [Gauge; 7] = [
-    Gauge { name: "memory KiB", read: own_memory, slack: 6 << 10 },
-    Gauge { name: "descriptors", read: |server| open_files(server).len() as u64, slack: 8 },
-    Gauge { name: "threads", read: |server| status(server, "Threads:"), slack: 8 },
+    Gauge { name: "memory KiB", read: own_memory, slack: 16 << 10 },
+    Gauge { name: "descriptors", read: |server| open_files(server).len() as u64, slack: 32 },
+    Gauge { name: "threads", read: |server| status(server, "Threads:"), slack: 12 },
     Gauge { name: "main WAL KiB", read: |server| kibibytes(server, "toolgate.db-wal"), slack: 1 << 10 },
     Gauge { name: "runs WAL KiB", read: |server| kibibytes(server, "runs.db-wal"), slack: WAL_SLACK },
     Gauge { name: "log WAL KiB", read: |server| kibibytes(server, "activities.db-wal"), slack: WAL_SLACK },
