@@ -11,8 +11,9 @@ use crate::store::Retention;
 
 pub(super) fn routes() -> Vec<Route> {
     vec![
-        Route::new("GET /api/retention", "getRetention", Permission::ViewActivities, get)
-            .summary("Shows how long Activities and runs are kept, and how far back the Activities go."),
+        Route::new("GET /api/retention", "getRetention", Permission::ViewActivities, get).summary(
+            "Shows how long Activities, runs and chats are kept, and how far back the Activities go.",
+        ),
     ]
 }
 

@@ -41,10 +41,13 @@ impl Upkeep {
     }
 
     pub fn state_retention(&self) {
-        let (Retention { activities, runs }, dir) = (self.app.retention, self.app.store.dir());
-        tracing::info!("Activities are kept for {activities}. Ended runs are kept for {runs}.");
-        let wanted =
-            (activities.bytes() + runs.bytes()).unsigned_abs().saturating_sub(dir.bytes_of_history());
+        let (Retention { activities, runs, chats }, dir) = (self.app.retention, self.app.store.dir());
+        tracing::info!(
+            "Activities are kept for {activities}. Ended runs are kept for {runs}. Idle chats are kept for {chats}."
+        );
+        let wanted = (activities.bytes() + runs.bytes() + chats.bytes())
+            .unsigned_abs()
+            .saturating_sub(dir.bytes_of_history());
         if let Some(free) = dir.free_bytes().filter(|free| *free < wanted) {
             tracing::warn!(
                 "They may grow by {} MiB, and the disk has {} MiB free. A full disk stops calls, so make room or \
@@ -79,7 +82,8 @@ impl Upkeep {
     async fn prune_runs(&self) {
         let keep = self.app.retention.runs;
         let prune = async || -> crate::error::Result<()> {
-            let limit = keep.bytes() + self.app.runs.bytes_of_chats().await?;
+            // The turns of chats are in the same database, and have a limit of their own.
+            let limit = keep.bytes() + self.app.runs.bytes_of_chats().await?.values().sum::<i64>();
             loop {
                 let room = limit - self.app.store.read(results::bytes_of_runs).await?;
                 if self.app.runs.prune(keep.cutoff(), room.try_into().unwrap_or(0)).await? == 0 {
@@ -88,6 +92,8 @@ impl Upkeep {
             }
         };
         loop {
+            let chats = self.app.chats.prune(self.app.retention.chats).await;
+            chats.unwrap_or_else(|error| tracing::error!("Cannot prune the chats: {error}"));
             prune().await.unwrap_or_else(|error| tracing::error!("Cannot prune the runs: {error}"));
             tokio::time::sleep(RUN_PRUNE_INTERVAL).await;
         }

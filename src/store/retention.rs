@@ -8,12 +8,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::time::Timestamp;
 
+const LEAST_KEPT: TimeDelta = TimeDelta::minutes(5);
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Retention {
     pub activities: Keep,
     /// Runs that have ended, with their stored results.
     pub runs: Keep,
+    /// Conversations, with their turns. Their days count from their last message.
+    pub chats: Keep,
 }
 
 /// Past either limit, the oldest are deleted.
@@ -34,6 +38,11 @@ impl Keep {
     /// What is older has expired.
     pub fn cutoff(self) -> Timestamp {
         Timestamp(Timestamp::now().0 - TimeDelta::days(self.days.get().into()))
+    }
+
+    /// The same, while there is too much. Even then, whoever asked for something has time to read it.
+    pub fn cutoff_when_full() -> Timestamp {
+        Timestamp(Timestamp::now().0 - LEAST_KEPT)
     }
 
     pub fn bytes(self) -> i64 {

@@ -2,6 +2,7 @@
 
 mod conversations;
 mod history;
+mod retention;
 mod transcript;
 mod turn;
 mod view;

@@ -1,18 +1,16 @@
 //! Forgetting runs, and what a restored backup needs.
 
-use std::time::Duration;
+use std::collections::HashMap;
 
 use super::{Runs, State, rows};
 use crate::error::Result;
-use crate::store::Db;
+use crate::store::{Db, Keep};
 use crate::time::Timestamp;
 use crate::workflows::{results, usage};
 
 const MAX_BATCH: u32 = 200;
 /// For what a row takes beside its data: its other columns, its indexes and its share of half-empty pages.
 const ROW_OVERHEAD_BYTES: u32 = 512;
-/// However full the database is, a run's caller has this long to read its output.
-const LEAST_KEPT: Duration = Duration::from_secs(5 * 60);
 
 impl Runs {
     /// Deletes one batch of the runs that ended before `ended_before`, or of any ended ones while runs hold more than
@@ -23,11 +21,7 @@ impl Runs {
             let used = "SELECT (page_count - freelist_count) * page_size
                         FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
             let is_full = db.query_row(used, [], |row| row.get::<_, i64>(0))?.unsigned_abs() > max_bytes;
-            let before = if is_full {
-                Timestamp(Timestamp::now().0 - LEAST_KEPT).max(ended_before)
-            } else {
-                ended_before
-            };
+            let before = if is_full { Keep::cutoff_when_full().max(ended_before) } else { ended_before };
             let mut old = db.prepare_cached(
                 "SELECT id FROM runs WHERE id < ? AND ended_at < ? AND conversation_id IS NULL AND NOT EXISTS (
                      SELECT 1 FROM runs AS parent WHERE parent.id = runs.parent_id AND parent.state != 'Completed'
@@ -43,11 +37,7 @@ impl Runs {
             return Ok(0);
         }
         // First, so that a crash leaves none that has no owner.
-        let owners = ids.clone();
-        let forget = move |db: &Db<'_>| {
-            owners.iter().try_for_each(|id| results::forget(db, id).and_then(|()| usage::forget_run(db, id)))
-        };
-        self.0.services.definitions.store().write(forget).await?;
+        self.forget_belongings(ids.clone()).await?;
         let delete = move |db: &Db<'_>| {
             for id in &ids {
                 // It may have been retried meanwhile.
@@ -63,28 +53,42 @@ impl Runs {
         self.0.ledger.write(delete).await
     }
 
-    /// About what the turns of chats take up. Pruning cannot free that, so it must not count against other runs.
-    pub async fn bytes_of_chats(&self) -> Result<i64> {
-        let sum =
-            "WITH turns AS NOT MATERIALIZED (SELECT id, sealed FROM runs WHERE conversation_id IS NOT NULL)
-                   SELECT (SELECT coalesce(sum(length(sealed) + ?1), 0) FROM turns)
-                        + (SELECT coalesce(sum(length(sealed) + ?1), 0) FROM journal
-                           WHERE run_id IN (SELECT id FROM turns))";
-        self.0.ledger.read(move |db| Ok(db.query_row(sum, [ROW_OVERHEAD_BYTES], |row| row.get(0))?)).await
+    /// About what the turns of each chat take up, by its id.
+    pub async fn bytes_of_chats(&self) -> Result<HashMap<String, i64>> {
+        let sums = "SELECT conversation_id, sum(length(sealed) + ?1
+                        + (SELECT coalesce(sum(length(sealed) + ?1), 0) FROM journal WHERE run_id = runs.id))
+                    FROM runs WHERE conversation_id IS NOT NULL GROUP BY conversation_id";
+        let read = move |db: &Db<'_>| {
+            Ok(db
+                .prepare_cached(sums)?
+                .query_map([ROW_OVERHEAD_BYTES], |row| row.try_into())?
+                .collect::<Result<_, _>>()?)
+        };
+        self.0.ledger.read(read).await
     }
 
     /// Cancels and deletes the turns of a chat.
     pub async fn forget_conversation(&self, conversation_id: &str) -> Result<()> {
         let conversation_id = conversation_id.to_owned();
-        self.change(move |changes| {
+        let deleted = self.change(move |changes| {
+            let mut ids = Vec::new();
             for turn in rows::select(changes.db, "conversation_id = ?", [conversation_id])? {
                 let id = turn.run.id.clone();
                 changes.cancel(turn)?;
                 rows::delete(changes.db, &id)?;
+                ids.push(id);
             }
-            Ok(())
-        })
-        .await
+            Ok(ids)
+        });
+        self.forget_belongings(deleted.await?).await
+    }
+
+    /// Deletes what the main database holds for these runs.
+    async fn forget_belongings(&self, ids: Vec<String>) -> Result<()> {
+        let forget = move |db: &Db<'_>| {
+            ids.iter().try_for_each(|id| results::forget(db, id).and_then(|()| usage::forget_run(db, id)))
+        };
+        self.0.services.definitions.store().write(forget).await
     }
 }
 
