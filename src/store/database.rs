@@ -112,13 +112,18 @@ fn migrate(connection: &mut Connection, current_sql: &str, upgrades: &[&str]) ->
     if version == latest {
         return Ok(());
     }
+    // SQLite changes a table by making it anew, and dropping the old one would delete what refers to its rows.
+    connection.pragma_update(None, "foreign_keys", false)?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let steps = if version == 0 { &[current_sql] } else { &upgrades[version as usize - 1..] };
     for step in steps {
         transaction.execute_batch(step)?;
     }
+    let has_orphans = transaction.prepare("PRAGMA foreign_key_check")?.exists([])?;
+    ensure!(!has_orphans, "upgrading it would leave rows that refer to nothing, so it is unchanged");
     transaction.pragma_update(None, "user_version", latest)?;
-    Ok(transaction.commit()?)
+    transaction.commit()?;
+    Ok(connection.pragma_update(None, "foreign_keys", true)?)
 }
 
 #[derive(Clone)]
@@ -171,5 +176,27 @@ mod tests {
         let mut connection = first_version_with_a_note();
         migrate(&mut connection, SECOND, &[UPGRADE, "not SQL"]).unwrap_err();
         assert_eq!(schema_of(&connection), FIRST);
+        migrate(&mut connection, FIRST, &[]).unwrap();
+    }
+
+    #[test]
+    fn an_upgrade_may_remake_a_table_that_others_refer_to_but_not_lose_its_rows() {
+        const LINKED: &str = "CREATE TABLE users (id INTEGER PRIMARY KEY);
+                              CREATE TABLE tokens (user INTEGER REFERENCES users ON DELETE CASCADE);
+                              INSERT INTO users VALUES (1); INSERT INTO tokens VALUES (1)";
+        const REMAKE: &str =
+            "CREATE TABLE new (id INTEGER PRIMARY KEY) STRICT; INSERT INTO new SELECT id FROM users;
+                              DROP TABLE users; ALTER TABLE new RENAME TO users";
+        let mut connection = Connection::open_in_memory().unwrap();
+        migrate(&mut connection, LINKED, &[]).unwrap();
+        let has_token =
+            |connection: &Connection| connection.prepare("SELECT 1 FROM tokens").unwrap().exists([]).unwrap();
+
+        migrate(&mut connection, "", &["DELETE FROM users"]).unwrap_err();
+        migrate(&mut connection, "", &[REMAKE]).unwrap();
+
+        assert!(has_token(&connection));
+        connection.execute("DELETE FROM users", []).unwrap();
+        assert!(!has_token(&connection));
     }
 }
