@@ -65,7 +65,13 @@ impl Identity {
         let bearer = match directory.known_token(&digest).filter(|known| Timestamp::now() < known.expires_at)
         {
             Some(known) => known,
-            None if token.starts_with(tokens::PREFIX) || token.len() > MAX_TOKEN_BYTES => {
+            None if token.len() > MAX_TOKEN_BYTES => {
+                let limit = MAX_TOKEN_BYTES >> 10;
+                return Err(Error::Unauthenticated(format!(
+                    "A token has at most {limit} KiB. Have its issuer put fewer claims in it."
+                )));
+            }
+            None if token.starts_with(tokens::PREFIX) => {
                 return Err(Error::Unauthenticated("The token is unknown, expired or revoked.".into()));
             }
             None => {

@@ -75,7 +75,15 @@ async fn single(visit: Visit, text: &str) -> Response {
         Some(r#""2.0""#) => match (message.id, id) {
             (None, _) => return methods::take_notification(&visit, &message),
             (_, Some(id)) => return methods::serve(visit, id, &message).await,
-            (_, None) => "An `id` is a short string or an integer.",
+            (_, None) => {
+                return refuse(
+                    None,
+                    ErrorData::invalid_request(
+                        format!("An `id` is a string or an integer of at most {MAX_ID_BYTES} bytes."),
+                        None,
+                    ),
+                );
+            }
         },
         _ => r#"A message needs `"jsonrpc": "2.0"`."#,
     };

@@ -202,9 +202,11 @@ pub async fn follow_redirects(
     mut hop: impl AsyncFnMut(&Request, Reach) -> Result<Response, SendError>,
 ) -> Result<Response, SendError> {
     let (mut response, mut saw_other) = (hop(&request, reach).await?, false);
-    for _ in 0..MAX_REDIRECTS {
-        if !redirect::follow(&mut request, &mut reach, response.status(), response.headers()) {
-            break;
+    let mut redirects = 0;
+    while redirect::follow(&mut request, &mut reach, response.status(), response.headers()) {
+        redirects += 1;
+        if redirects > MAX_REDIRECTS {
+            return Err(SendError::Broken(format!("it redirected more than {MAX_REDIRECTS} times")));
         }
         saw_other |= response.status() == http::StatusCode::SEE_OTHER;
         let next = hop(&request, reach).await;

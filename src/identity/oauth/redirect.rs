@@ -61,6 +61,9 @@ pub(super) fn check_all(field: &str, uris: &[String]) -> Result<()> {
     if uris.len() > MAX_URIS {
         return Err(Error::field(field, format!("A client has at most {MAX_URIS} redirect URIs.")));
     }
+    if uris.iter().any(|uri| uri.len() > MAX_URI_BYTES) {
+        return Err(Error::field(field, format!("A redirect URI has at most {MAX_URI_BYTES} bytes.")));
+    }
     let Some(refused) = uris.iter().find(|uri| parse(uri).is_none()) else { return Ok(()) };
     let rule = "Use https, http on localhost, 127.0.0.1 or [::1], or the app's own scheme, with no fragment.";
     Err(Error::field(field, format!("{refused:.200} cannot be a redirect URI. {rule}")))
