@@ -80,7 +80,7 @@ once_for "$peers/requirements.txt" install_python_packages
 once_for "$peers/requirements.txt" install_conformance_fixture
 [ "${1:-}" != --install ] || exit 0
 
-flags=(--include-ignored --skip real_model --skip soak)
+flags=(--include-ignored --skip real_model --skip soak --skip make_the_fixture)
 if [ -z "${TOOLGATE_CORPUS:-}" ]; then
     echo "TOOLGATE_CORPUS is not set, so the tests of real descriptions are skipped." >&2
     flags+=(--skip corpus)

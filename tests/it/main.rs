@@ -14,6 +14,7 @@ mod console;
 mod definitions;
 mod demo;
 mod faults;
+mod fixture;
 mod forwarding;
 mod governance;
 mod graphql;

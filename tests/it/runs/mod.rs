@@ -1,12 +1,12 @@
 //! Runs: their steps, their calls, and what becomes of them when something goes wrong.
 
-mod agents;
+pub mod agents;
 mod crashes;
 mod governance;
-mod queue;
+pub mod queue;
 mod repeats;
-mod steps;
-mod storage;
+pub mod steps;
+pub mod storage;
 mod tokens;
 
 use std::time::Duration;
@@ -126,8 +126,8 @@ impl Office {
 }
 
 pub struct Run<'a> {
-    api: &'a Api,
-    id: String,
+    pub api: &'a Api,
+    pub id: String,
 }
 
 impl<'a> Run<'a> {

@@ -3,10 +3,10 @@
 mod accounts;
 mod discovery;
 mod dpop;
-mod exchange;
+pub mod exchange;
 mod outside;
 mod peers;
-mod service;
+pub mod service;
 
 use jsonwebtoken::jwk::JwkSet;
 use jsonwebtoken::{Algorithm, DecodingKey, Validation, dangerous};
