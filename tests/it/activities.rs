@@ -35,7 +35,7 @@ async fn the_record_of_a_call_is_whole() {
 }
 
 #[tokio::test]
-async fn long_arguments_and_replies_are_cut_at_the_configured_sizes() {
+pub async fn long_arguments_and_replies_are_cut_at_the_configured_sizes() {
     let upstream = Upstream::answering(|_| Reply::new("text/plain", "é".repeat(1000)));
     let sizes = "[activities]\nmax_argument_bytes = 20\nmax_reply_bytes = 11";
     let toolgate = expenses::setup(&expenses::config(&upstream, sizes)).start().await;

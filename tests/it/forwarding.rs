@@ -26,7 +26,7 @@ async fn a_dead_upstream_is_a_clear_error_and_the_server_carries_on() {
 }
 
 #[tokio::test]
-async fn a_slow_upstream_runs_into_its_timeout() {
+pub async fn a_slow_upstream_runs_into_its_timeout() {
     let (toolgate, upstream) = expenses::start("timeout_seconds = 1").await;
     upstream.answer(|_| Reply::empty(204).after(Duration::from_secs(600)));
 

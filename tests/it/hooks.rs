@@ -80,7 +80,7 @@ async fn a_shared_hook_judges_what_a_tenants_hook_made_of_the_call() {
 }
 
 #[tokio::test]
-async fn a_hook_that_fails_denies_unless_it_is_set_to_allow() {
+pub async fn a_hook_that_fails_denies_unless_it_is_set_to_allow() {
     let body = r#"return [
         () => { throw new Error("private detail") },
         () => undefined,
@@ -118,7 +118,7 @@ async fn a_malformed_denial_is_still_a_denial() {
 }
 
 #[tokio::test]
-async fn no_runaway_script_stalls_or_crashes_the_server() {
+pub async fn no_runaway_script_stalls_or_crashes_the_server() {
     let runaways = [
         "while (true) {}",
         "for (;;) try { while (true) {} } catch {}",
@@ -173,7 +173,7 @@ async fn memory_is_limited_whatever_the_time() {
 }
 
 #[tokio::test]
-async fn a_tenant_whose_hooks_are_stuck_holds_up_no_other() {
+pub async fn a_tenant_whose_hooks_are_stuck_holds_up_no_other() {
     let slow = Upstream::answering(|_| Reply::empty(200).after(crate::support::PATIENCE));
     let body =
         format!("if (event.tenant === 'acme') await fetch('{}'); return {{ verdict: 'allow' }}", slow.url);

@@ -19,6 +19,7 @@ mod forwarding;
 mod governance;
 mod graphql;
 mod hooks;
+mod limits;
 mod manual;
 mod masking_corpus;
 mod mcp_endpoint;

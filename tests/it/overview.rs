@@ -86,7 +86,7 @@ async fn a_call_is_counted_once_when_it_has_ended_and_in_the_period_when_it_bega
 }
 
 #[tokio::test]
-async fn a_search_through_a_long_log_finds_each_match_once() {
+pub async fn a_search_through_a_long_log_finds_each_match_once() {
     let toolgate = Toolgate::start("").await;
     let admin = toolgate.admin();
     insert_calls(&toolgate, 50_000, "unixepoch() * 1000000, iif(n % 10000 < 2, 'Rare', 'common'), 'ok'");

@@ -106,7 +106,7 @@ async fn auto_sync_follows_the_upstream_but_not_to_another_server() {
 }
 
 #[tokio::test]
-async fn a_resource_that_is_down_or_hangs_at_start_delays_no_other_and_recovers() {
+pub async fn a_resource_that_is_down_or_hangs_at_start_delays_no_other_and_recovers() {
     let (well, down) = (Upstream::start(), Upstream::answering(|_| Reply::empty(503)));
     let hanging = Upstream::answering(|_| Reply::empty(204).after(Duration::from_secs(600)));
     publish(&well, expenses::DESCRIPTION.into());

@@ -76,3 +76,18 @@ pub(super) fn replace(db: &Db<'_>, user_id: &str, hash: &str, keep: Option<&str>
     db.execute("UPDATE users SET password_hash = ? WHERE id = ?", [hash, user_id])?;
     super::sessions::end_all(db, user_id, keep)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn one_password_more_than_may_wait_is_refused_at_once() {
+        let hasher = Hasher::default();
+        let _no_turns = hasher.running.acquire_many(2).await.unwrap();
+        let mut waiting: Vec<_> = (0..128).map(|_| Box::pin(hasher.run(|| Ok(())))).collect();
+        assert!(waiting.iter_mut().all(|hash| futures_util::FutureExt::now_or_never(hash).is_none()));
+
+        assert!(matches!(hasher.run(|| Ok(())).await, Err(Error::Unavailable(_))));
+    }
+}

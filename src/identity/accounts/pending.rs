@@ -41,3 +41,14 @@ fn unexpired<T>(entry: Option<(Instant, T)>) -> Result<T> {
         || Error::NotFound("This sign-in has expired, or began in another browser. Start again.".into());
     entry.filter(|(since, _)| since.elapsed() < LIFETIME).map(|(_, value)| value).ok_or_else(gone)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sign_in_is_finished_within_ten_minutes_or_not_at_all() {
+        let begun = |seconds| Some((Instant::now().checked_sub(Duration::from_secs(seconds)).unwrap(), ()));
+        assert!(unexpired(begun(590)).is_ok() && unexpired(begun(601)).is_err());
+    }
+}

@@ -108,15 +108,19 @@ mod tests {
 
     #[test]
     fn wrong_guesses_run_out_and_come_back_one_at_a_time() {
-        let (throttle, start) = (Throttle::default(), Instant::now());
-        let guess =
-            |seconds| throttle.count(vec![(0, BY_NAME_AND_ADDRESS)], start + Duration::from_secs(seconds));
-
-        (0..100).for_each(|_| guess(0).unwrap().was_right());
-        assert_eq!((0..100).filter(|_| guess(0).is_ok()).count(), 10);
-        assert!(guess(59).is_err());
-        assert_eq!((0..100).filter(|_| guess(60).is_ok()).count(), 1);
-        assert_eq!((0..100).filter(|_| guess(86_400).is_ok()).count(), 10);
+        for (limit, burst, millis) in [
+            (BY_NAME_AND_ADDRESS, 10, 60_000),
+            (BY_NAME, 50, 20_000),
+            (BY_ADDRESS, 100, 2000),
+            (CODES_BY_USER, 5, 300_000),
+            (PROVIDER_BY_ADDRESS, 300, 500),
+        ] {
+            let (throttle, start) = (Throttle::default(), Instant::now());
+            let guess = |millis| throttle.count(vec![(0, limit)], start + Duration::from_millis(millis));
+            let allowed = |millis| (0..1000).filter(|_| guess(millis).is_ok()).count();
+            (0..1000).for_each(|_| guess(0).unwrap().was_right());
+            assert_eq!([0, millis - 1, millis, 86_400_000].map(allowed), [burst, 0, 1, burst]);
+        }
     }
 
     #[test]

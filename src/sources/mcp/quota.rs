@@ -54,3 +54,20 @@ impl Drop for Share {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quota_is_full_for_one_user_and_then_for_all_until_a_share_is_dropped() {
+        let quota = Quota::new("seats", 2, 3);
+        let _anns = ["ann", "ann"].map(|user| quota.take(user).unwrap());
+        assert!(quota.take("ann").is_err());
+
+        let bobs = quota.take("bob").unwrap();
+        assert!(quota.take("cy").err().unwrap().contains("2 for each user and 3 in all"));
+        drop(bobs);
+        assert!(quota.take("cy").is_ok());
+    }
+}

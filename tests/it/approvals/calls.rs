@@ -165,7 +165,7 @@ async fn arguments_and_results_are_stored_sealed_and_a_result_is_masked() {
 }
 
 #[tokio::test]
-async fn one_user_has_at_most_a_hundred_pending_requests() {
+pub async fn one_user_has_at_most_a_hundred_pending_requests() {
     let (toolgate, _upstream) = start(MANAGERS).await;
     let (member, mia) = (toolgate.member(), manager(&toolgate));
     let ids = futures_util::future::join_all((2000..2100).map(|amount| ask(&member, expense(amount)))).await;

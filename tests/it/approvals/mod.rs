@@ -1,6 +1,6 @@
 //! Calls that wait for people's approval.
 
-mod calls;
+pub mod calls;
 mod crashes;
 mod flows;
 mod hooks;

@@ -89,7 +89,7 @@ fn an_input_that_was_not_given_is_left_out() {
 }
 
 #[test]
-fn a_failure_names_the_expression_and_the_cause() {
+pub fn a_failure_names_the_expression_and_the_cause() {
     for (template, cause) in [
         ("{{ steps.fetch.total }}", "`steps.fetch.total` cannot be worked out: `total` is missing"),
         ("{{ input.team + '!' }}", "`team` is missing"),

@@ -1,7 +1,7 @@
 //! Workflows as they are written, checked, published, exposed and scheduled.
 
 mod config;
-mod expressions;
+pub mod expressions;
 mod inputs;
 mod publishing;
 mod rights;

@@ -29,7 +29,7 @@ fn head(token: &str, length: usize) -> String {
 }
 
 #[tokio::test]
-async fn clients_that_never_finish_a_head_hold_up_nobody_and_are_hung_up_on() {
+pub async fn clients_that_never_finish_a_head_hold_up_nobody_and_are_hung_up_on() {
     let toolgate = start("", &sized_upstream(), "").await;
     let member = toolgate.member();
     let after_a_whole_request = "GET /healthz HTTP/1.1\r\nhost: localhost\r\n\r\nGET /hea";
@@ -60,7 +60,7 @@ async fn clients_that_vanish_halfway_through_a_body_give_their_places_back() {
 }
 
 #[tokio::test]
-async fn replies_that_nobody_reads_count_against_their_tenant_alone() {
+pub async fn replies_that_nobody_reads_count_against_their_tenant_alone() {
     let toolgate = start("load.max_megabytes = 20", &sized_upstream(), "").await;
     let (admin, member) = (toolgate.admin(), toolgate.member());
     let outsider = toolgate.mcp(&toolgate.token_with("bob", &["member"], &["--tenant", "acme"]));
@@ -78,7 +78,7 @@ async fn replies_that_nobody_reads_count_against_their_tenant_alone() {
 }
 
 #[tokio::test]
-async fn the_replies_of_one_batch_hold_64_mib() {
+pub async fn the_replies_of_one_batch_hold_64_mib() {
     let toolgate = start("", &sized_upstream(), "").await;
 
     let replies = Answer::of(get_in_batch(&toolgate.member(), 23, 3)).await.ok();

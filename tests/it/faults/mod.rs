@@ -4,14 +4,14 @@
 
 #![cfg(target_os = "linux")]
 
-mod clients;
+pub mod clients;
 mod disk;
 mod mutations;
-mod overload;
+pub mod overload;
 mod provider;
 mod reloads;
 mod soak;
-mod upstreams;
+pub mod upstreams;
 
 use std::path::PathBuf;
 

@@ -36,7 +36,7 @@ fn held_call(client: &Mcp) -> tokio::task::JoinHandle<Answer> {
 }
 
 #[tokio::test]
-async fn ten_times_the_load_is_shed_and_starves_neither_another_tenant_nor_the_admin() {
+pub async fn ten_times_the_load_is_shed_and_starves_neither_another_tenant_nor_the_admin() {
     let (upstream, gate) = gated_upstream();
     let toolgate = start("load.max_requests = 16", &upstream, "").await;
     let (admin, greedy, modest) = (toolgate.admin(), toolgate.member(), member_of(&toolgate, "acme"));

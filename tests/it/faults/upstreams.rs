@@ -104,7 +104,7 @@ async fn gigabytes_and_bombs_are_cut_off_in_bounded_memory() {
 }
 
 #[tokio::test]
-async fn only_eight_large_replies_are_read_from_one_server_at_once() {
+pub async fn only_eight_large_replies_are_read_from_one_server_at_once() {
     let (nearly_sent, gate) = (Arc::new(AtomicUsize::new(0)), Arc::new(OnceLock::new()));
     let shared = (nearly_sent.clone(), gate.clone());
     let upstream = RawServer::start(move |head, mut connection| {

@@ -2,7 +2,7 @@
 
 mod conditions;
 mod masking;
-mod policies;
+pub mod policies;
 mod trials;
 
 use serde_json::{Value, json};

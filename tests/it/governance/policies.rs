@@ -120,7 +120,7 @@ async fn a_policy_on_a_resource_covers_its_prompts() {
 }
 
 #[tokio::test]
-async fn a_condition_whose_loops_take_too_long_counts_as_matched() {
+pub async fn a_condition_whose_loops_take_too_long_counts_as_matched() {
     let server = McpServer::start(MODERN, |_| None);
     let quadratic = "[[policies]]\nname = 'Pairs'\ntools = ['*']\nwhen = 'args.ids.exists(id, -id in args.ids)'\naction = 'deny'";
     let toolgate = Toolgate::start(&(server.config("up") + quadratic)).await;

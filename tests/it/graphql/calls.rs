@@ -88,7 +88,7 @@ async fn an_argument_name_too_long_for_clients_is_shortened_and_restored() {
 }
 
 #[tokio::test]
-async fn errors_fail_the_call_with_their_messages_and_any_partial_data() {
+pub async fn errors_fail_the_call_with_their_messages_and_any_partial_data() {
     let (toolgate, upstream) = serving(COUNT).await;
     let mcp = toolgate.member();
     let failure_of = async |reply: Reply| {

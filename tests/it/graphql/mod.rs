@@ -1,10 +1,10 @@
 //! GraphQL resources.
 
-mod calls;
+pub mod calls;
 mod corpus;
 mod documents;
-mod schemas;
-mod selections;
+pub mod schemas;
+pub mod selections;
 mod servers;
 
 use serde_json::{Value, json};

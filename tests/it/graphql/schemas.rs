@@ -102,7 +102,7 @@ fn what_cannot_be_read_is_refused_with_its_cause() {
 }
 
 #[tokio::test]
-async fn a_recursive_input_has_a_finite_schema_and_takes_any_depth() {
+pub async fn a_recursive_input_has_a_finite_schema_and_takes_any_depth() {
     let (toolgate, upstream) = serving(
         "input Filter { field: String! and: [Filter!] not: Filter } type Query { find(where: Filter): Int }",
     )

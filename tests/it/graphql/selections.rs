@@ -89,7 +89,7 @@ async fn a_result_whose_fields_only_sound_like_verbs_is_no_group() {
 }
 
 #[tokio::test]
-async fn a_densely_linked_schema_gets_a_small_selection() {
+pub async fn a_densely_linked_schema_gets_a_small_selection() {
     let links: String = (0..60).map(|n| format!("to{n}: T{n} ")).collect();
     let types: String = (0..60).map(|n| format!("type T{n} {{ value: Int {links} }} ")).collect();
     let selection = selection(&format!("{types} type Query {{ it: T0 }}")).await;

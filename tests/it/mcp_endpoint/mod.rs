@@ -3,4 +3,4 @@
 mod bad_input;
 mod legacy;
 mod modern;
-mod streams;
+pub mod streams;

@@ -52,7 +52,7 @@ async fn a_stream_ends_when_its_token_no_longer_admits_it() {
 }
 
 #[tokio::test]
-async fn a_user_has_a_bounded_number_of_streams() {
+pub async fn a_user_has_a_bounded_number_of_streams() {
     let toolgate = Toolgate::start("").await;
     let client = toolgate.member();
     let one_more = || client.request("subscriptions/listen", json!({ "notifications": {} }));

@@ -43,7 +43,7 @@ async fn every_page_is_read_and_a_repeated_cursor_ends_the_list() {
 }
 
 #[tokio::test]
-async fn a_list_without_an_end_is_refused() {
+pub async fn a_list_without_an_end_is_refused() {
     let server = McpServer::start(MODERN, |asked| {
         let page = json!({ "tools": [], "nextCursor": asked.message["id"].to_string() });
         asked.result(page).filter(|_| asked.method() == "tools/list")

@@ -2,9 +2,9 @@
 
 mod calls;
 mod conformance;
-mod discovery;
-mod prompts_and_resources;
+pub mod discovery;
+pub mod prompts_and_resources;
 mod questions;
 mod sdks;
 mod sessions;
-mod stdio;
+pub mod stdio;

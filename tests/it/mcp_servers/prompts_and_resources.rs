@@ -106,7 +106,7 @@ async fn what_a_rule_forbids_reads_like_what_is_missing() {
 }
 
 #[tokio::test]
-async fn a_hung_or_slow_server_holds_up_no_list_and_is_added_when_it_answers() {
+pub async fn a_hung_or_slow_server_holds_up_no_list_and_is_added_when_it_answers() {
     let answering_after =
         |delay| McpServer::start(MODERN, move |asked| library("a", asked).map(|reply| reply.after(delay)));
     let [quick, slow, hung] = [Duration::ZERO, Duration::from_secs(3), PATIENCE * 2].map(answering_after);

@@ -64,7 +64,7 @@ async fn each_user_has_a_process_with_a_clean_environment_which_ends_with_toolga
 }
 
 #[tokio::test]
-async fn a_process_that_fails_is_restarted_and_one_that_keeps_failing_less_and_less_often() {
+pub async fn a_process_that_fails_is_restarted_and_one_that_keeps_failing_less_and_less_often() {
     let mut toolgate = start().await;
     let client = toolgate.member();
     let fail = async || client.call("up_fail", json!({})).await.error("upstream_error");
@@ -96,7 +96,7 @@ async fn a_process_is_not_offered_the_clients_roots() {
 }
 
 #[tokio::test]
-async fn a_users_idlest_process_makes_room_for_one_too_many() {
+pub async fn a_users_idlest_process_makes_room_for_one_too_many() {
     let mut toolgate = start().await;
     let member = toolgate.member();
     let mut pids = Vec::new();

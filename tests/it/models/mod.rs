@@ -4,8 +4,8 @@ mod entries;
 mod failures;
 mod formats;
 mod real;
-mod results;
-mod schemas;
+pub mod results;
+pub mod schemas;
 mod skills;
 mod usage;
 

@@ -77,7 +77,7 @@ async fn an_agent_answers_from_ten_megabytes_and_no_request_passes_fifty_kilobyt
 }
 
 #[tokio::test]
-async fn a_preview_shows_both_ends_and_slices_keep_characters_whole() {
+pub async fn a_preview_shows_both_ends_and_slices_keep_characters_whole() {
     let (lab, model) = Lab::with_model(Wire::OpenAi, "").await;
     let result = expenses(100_000, NEEDLE);
     lab.api_answers(result.clone());
@@ -114,7 +114,7 @@ async fn a_handle_works_only_in_its_own_run_and_its_result_is_stored_sealed() {
 }
 
 #[tokio::test]
-async fn a_result_beyond_the_window_is_summarized_in_parts_at_a_bounded_cost() {
+pub async fn a_result_beyond_the_window_is_summarized_in_parts_at_a_bounded_cost() {
     let (lab, model) = Lab::with_model(Wire::OpenAi, "context_window = 8192").await;
     use_result(&model, "summarize_result", json!({ "focus": "zeppelins" }));
     let summaries = || model.asked().into_iter().filter(|asked| asked.tools().is_empty()).collect::<Vec<_>>();

@@ -112,7 +112,7 @@ async fn openai_gets_the_whole_schema_and_its_own_name_for_the_limit() {
 }
 
 #[tokio::test]
-async fn more_tools_than_a_local_server_can_compile_are_refused_with_the_limit() {
+pub async fn more_tools_than_a_local_server_can_compile_are_refused_with_the_limit() {
     let (lab, model) = start("generic", awkward_schema()).await;
     let field =
         |number| (format!("field{number}"), json!({ "type": "string", "description": "x".repeat(150) }));

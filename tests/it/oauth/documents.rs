@@ -66,7 +66,7 @@ async fn a_published_client_signs_in_from_any_loopback_port_without_registering(
 }
 
 #[tokio::test]
-async fn a_document_is_kept_as_long_as_its_headers_say() {
+pub async fn a_document_is_kept_as_long_as_its_headers_say() {
     let world = World::start(ON_LOOPBACK).await;
 
     for (control, age, fetches) in [
@@ -86,7 +86,7 @@ async fn a_document_is_kept_as_long_as_its_headers_say() {
 }
 
 #[tokio::test]
-async fn a_faulty_document_is_refused_with_the_reason() {
+pub async fn a_faulty_document_is_refused_with_the_reason() {
     let world = World::start(ON_LOOPBACK).await;
 
     for (changes, status, reason) in [
@@ -147,7 +147,7 @@ async fn an_outage_of_the_clients_site_costs_no_sign_in() {
 }
 
 #[tokio::test]
-async fn a_client_with_keys_must_sign_a_fresh_assertion_for_this_server() {
+pub async fn a_client_with_keys_must_sign_a_fresh_assertion_for_this_server() {
     let (world, publisher) = (World::start(ON_LOOPBACK).await, Publisher::start());
     let (key, next_key) = (KeyPair::generate().unwrap(), KeyPair::generate().unwrap());
     publisher.serve_with_key(&key, json!({}));

@@ -47,7 +47,7 @@ async fn list(world: &World, tokens: &Value, proof: &str) -> Answer {
 }
 
 #[tokio::test]
-async fn a_bound_token_needs_a_fresh_proof_of_its_key_for_each_request() {
+pub async fn a_bound_token_needs_a_fresh_proof_of_its_key_for_each_request() {
     let world = World::start("").await;
     let (client, holder, thief) = (world.register().await, Holder::new(&world), Holder::new(&world));
     let tokens = holder.sign_in(&client).await;

@@ -3,12 +3,12 @@
 mod authorization;
 mod configured;
 mod discovery;
-mod documents;
-mod dpop;
+pub mod documents;
+pub mod dpop;
 mod peers;
-mod registration;
+pub mod registration;
 mod revocation;
-mod tokens;
+pub mod tokens;
 
 use std::collections::BTreeMap;
 use std::ops::Deref;

@@ -21,7 +21,7 @@ async fn an_editor_registers_its_own_scheme_alone_or_among_others() {
 }
 
 #[tokio::test]
-async fn unsafe_or_oversized_metadata_is_refused() {
+pub async fn unsafe_or_oversized_metadata_is_refused() {
     let world = World::start("").await;
     let register =
         |changes| Answer::of(world.registration(changed(json!({ "redirect_uris": [CALLBACK] }), changes)));
@@ -97,7 +97,7 @@ async fn registrations_and_keys_survive_a_crash_and_an_unknown_client_is_told_so
 }
 
 #[tokio::test]
-async fn a_flood_of_registrations_evicts_only_its_own_and_fills_neither_table_nor_log() {
+pub async fn a_flood_of_registrations_evicts_only_its_own_and_fills_neither_table_nor_log() {
     let world = World::start("trusted_proxies = ['127.0.0.1']\n[oauth]\nmax_unused_registrations = 5").await;
     let from = |address| {
         let metadata = json!({ "redirect_uris": [CALLBACK], "token_endpoint_auth_method": "none" });
@@ -118,7 +118,7 @@ async fn a_flood_of_registrations_evicts_only_its_own_and_fills_neither_table_no
 }
 
 #[tokio::test]
-async fn one_address_registers_only_so_fast() {
+pub async fn one_address_registers_only_so_fast() {
     let world = World::start("").await;
     let register = || Answer::of(world.registration(json!({ "redirect_uris": [CALLBACK] })));
 

@@ -82,7 +82,7 @@ async fn a_refresh_token_replayed_after_the_grace_ends_its_sign_in_and_no_other(
 }
 
 #[tokio::test]
-async fn unredeemed_codes_push_out_only_each_other() {
+pub async fn unredeemed_codes_push_out_only_each_other() {
     let world = World::start("").await;
     let client = world.register().await;
     let (tokens, oldest) = (client.sign_in(&[]).await, client.code(&[]).await);
@@ -259,4 +259,43 @@ async fn a_resource_gets_a_token_of_its_own_that_names_the_client_as_the_actor()
         assert_eq!(json!([claims["act"]["sub"], claims["scope"]]), json!([client.id, "expenses:read"]));
         assert_eq!(world.status(&json!({ "access_token": sent })).await, 401);
     }
+}
+
+#[tokio::test]
+pub async fn a_code_lasts_five_minutes() {
+    let world = World::start("").await;
+    let client = world.register().await;
+    let database = rusqlite::Connection::open(world.path("data/toolgate.db")).unwrap();
+    let redeem_after = async |seconds: u32| {
+        let code = client.code(&[]).await;
+        database.execute("UPDATE oauth_grants SET expires_at = expires_at - ? * 1000000", [seconds]).unwrap();
+        client.redeem(&code, &[]).await
+    };
+
+    redeem_after(240).await.ok();
+    redeem_after(301).await.refusal("invalid_grant");
+}
+
+#[tokio::test]
+pub async fn a_consent_that_is_idle_for_a_year_goes_with_its_registration() {
+    let mut world = World::start("").await;
+    let database = rusqlite::Connection::open(world.path("data/toolgate.db")).unwrap();
+    let mut ids = Vec::new();
+    for days in [365, 366] {
+        let client = world.register().await;
+        client.sign_in(&[]).await;
+        for age in [
+            "UPDATE oauth_consents SET used_at = used_at - ? * 86400000000 WHERE client_id = ?",
+            "UPDATE oauth_registrations SET created_at = created_at - ? * 86400000000 WHERE id = ?",
+        ] {
+            database.execute(age, (days, &client.id)).unwrap();
+        }
+        ids.push(client.id);
+    }
+
+    world.toolgate.restart().await;
+
+    let admin = world.admin();
+    let swept = async || Some(admin.items("/api/oauth-registrations").await).filter(|left| left.len() == 1);
+    assert_eq!(eventually("one is swept", swept).await[0]["id"], ids[0]);
 }

@@ -70,7 +70,7 @@ fn every_operation_gets_a_name_and_a_description_or_a_reason() {
 }
 
 #[test]
-fn warnings_are_merged_and_bounded() {
+pub fn warnings_are_merged_and_bounded() {
     let path = |at| format!("\n/p{at}: {{ get: {{ parameters: [{{ $ref: '#/gone{at}' }}] }} }}");
     let report = inspect(&with_paths(&(0..300).map(path).collect::<String>()));
     assert_eq!(names(&report).len(), 300);
@@ -138,7 +138,7 @@ fn what_is_no_description_is_refused_with_the_cause() {
 }
 
 #[test]
-fn bombs_and_deep_nesting_are_refused() {
+pub fn bombs_and_deep_nesting_are_refused() {
     let level = |at: usize| format!("\nl{at}: &l{at} [{}]", format!("*l{},", at - 1).repeat(9));
     let aliases = format!("openapi: 3.0.0\nl0: &l0 [a]{}", (1..12).map(level).collect::<String>());
     assert!(refusal(&aliases).contains("aliases"));
@@ -189,7 +189,7 @@ fn hints_follow_from_the_method() {
 }
 
 #[test]
-fn a_description_of_more_than_64_mib_is_refused() {
+pub fn a_description_of_more_than_64_mib_is_refused() {
     let setup = Setup::new("");
     std::fs::File::create(setup.path("api.yaml")).unwrap().set_len((64 << 20) + 1).unwrap();
     let finished = setup.run(&["inspect", "api.yaml"]);

@@ -1,11 +1,11 @@
 //! OpenAPI resources.
 
 mod corpus;
-mod documents;
+pub mod documents;
 mod fastapi;
 mod replies;
 mod requests;
-mod schemas;
+pub mod schemas;
 
 use serde_json::{Value, json};
 

@@ -170,7 +170,7 @@ Body:
 }
 
 #[test]
-fn schemas_that_multiply_or_run_deep_are_cut_to_a_tool_that_clients_accept() {
+pub fn schemas_that_multiply_or_run_deep_are_cut_to_a_tool_that_clients_accept() {
     let chain = |links: usize, link: &dyn Fn(String) -> String| -> String {
         let next = |at| format!("{{ $ref: '#/components/schemas/S{at}' }}");
         (0..links)

@@ -6,7 +6,7 @@ mod export;
 mod https;
 mod metrics;
 mod proxies;
-mod retention;
+pub mod retention;
 mod schema;
 mod streaming;
 mod traces;

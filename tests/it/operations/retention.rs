@@ -43,12 +43,14 @@ fn aged(config: &str) -> Setup {
 async fn a_disk_with_less_room_than_the_limits_is_warned_of_at_the_start() {
     let toolgate = Toolgate::start("retention.activities.megabytes = 4000000000").await;
     assert!(toolgate.log().contains("A full disk stops calls"));
-    let modest = Toolgate::start("retention = { activities.megabytes = 1, runs.megabytes = 1 }").await;
+    let modest =
+        Toolgate::start("retention = { activities.megabytes = 1, runs.megabytes = 1, chats.megabytes = 1 }")
+            .await;
     assert!(!modest.log().contains("A full disk stops calls"));
 }
 
 #[tokio::test]
-async fn by_default_activities_are_kept_for_90_days_and_the_server_says_so() {
+pub async fn by_default_activities_are_kept_for_90_days_and_the_server_says_so() {
     let toolgate = aged("").start().await;
 
     eventually("the old ones are gone", async || (count_of(&toolgate, "old") == 0).then_some(())).await;
@@ -67,7 +69,7 @@ async fn by_default_activities_are_kept_for_90_days_and_the_server_says_so() {
 }
 
 #[tokio::test]
-async fn past_their_size_the_oldest_go_while_calls_are_served_and_the_room_is_used_again() {
+pub async fn past_their_size_the_oldest_go_while_calls_are_served_and_the_room_is_used_again() {
     let (mut toolgate, _upstream) = start("retention.activities.megabytes = 2").await;
     let (admin, member) = (toolgate.admin(), toolgate.member());
     let mut pages = Vec::new();

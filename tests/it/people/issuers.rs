@@ -35,7 +35,7 @@ async fn a_token_is_good_at_mcp_and_at_the_api_only_if_the_issuer_says_so() {
 }
 
 #[tokio::test]
-async fn a_token_with_anything_wrong_is_refused_with_the_reason() {
+pub async fn a_token_with_anything_wrong_is_refused_with_the_reason() {
     let (toolgate, key) = start("api = true").await;
     me(&toolgate, &key, json!({})).await.ok();
 

@@ -3,15 +3,15 @@
 mod chromium;
 mod escalation;
 mod federation;
-mod issuers;
+pub mod issuers;
 pub mod keys;
 mod links;
 mod oidc_provider;
 mod routes;
-mod sign_in;
+pub mod sign_in;
 mod step_up;
 mod tokens;
-mod totp;
+pub mod totp;
 
 use regex::Regex;
 use serde_json::{Value, json};

@@ -28,7 +28,7 @@ async fn signing_in_leads_back_to_the_page_that_asked_and_never_to_another_site(
 }
 
 #[tokio::test]
-async fn refusals_and_throttling_are_the_same_whoever_exists() {
+pub async fn refusals_and_throttling_are_the_same_whoever_exists() {
     let toolgate = Toolgate::start("").await;
     let admin = toolgate.admin();
     for name in ["ada", "gone", "bystander"] {

@@ -54,7 +54,7 @@ async fn each_code_and_each_recovery_code_works_once() {
 }
 
 #[tokio::test]
-async fn guessing_codes_is_throttled_however_often_the_password_is_given() {
+pub async fn guessing_codes_is_throttled_however_often_the_password_is_given() {
     let Enrolled { toolgate, codes: [_, next], .. } = enrolled().await;
 
     for _ in 0..5 {

@@ -41,7 +41,7 @@ async fn tenants_take_turns_however_many_runs_one_has_queued() {
 }
 
 #[tokio::test]
-async fn a_full_workflow_or_tenant_holds_back_only_its_own_runs() {
+pub async fn a_full_workflow_or_tenant_holds_back_only_its_own_runs() {
     let workflows =
         reading("single", "concurrency = 1") + &reading("read", "") + &reading("read", "tenant = 'acme'");
     let office = Office::with_settings("[runs]\nmax_running_per_tenant = 2", &workflows).await;
@@ -76,7 +76,7 @@ async fn a_run_that_waits_holds_no_seat_and_keeps_its_time_across_a_crash() {
 }
 
 #[tokio::test]
-async fn past_a_limit_a_start_is_refused_but_a_repeat_of_one_is_not() {
+pub async fn past_a_limit_a_start_is_refused_but_a_repeat_of_one_is_not() {
     let settings = "[runs]\nmax_running = 1\nmax_queued_per_tenant = 1\nmax_per_period = 3";
     let mut office = Office::with_settings(settings, &reading("read", "")).await;
     let start = async |api: &Api, key: &str| {

@@ -60,7 +60,7 @@ async fn independent_steps_go_side_by_side_and_one_that_is_retried_does_not_wait
 }
 
 #[tokio::test]
-async fn for_each_keeps_the_order_of_its_items_and_refuses_too_many_before_it_starts_any() {
+pub async fn for_each_keeps_the_order_of_its_items_and_refuses_too_many_before_it_starts_any() {
     let each =
         format!("for_each = 'input.tags'\nmax_items = 3\nconcurrency = 3\n{}", calls(&["pay {{ item }}"]));
     let office = Office::open(&workflow("each", "", &[("pay", &each)])).await;

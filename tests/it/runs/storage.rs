@@ -5,7 +5,7 @@ use rusqlite::Connection;
 use super::*;
 
 #[tokio::test]
-async fn old_runs_go_with_their_journals_unless_they_wait_or_something_still_needs_them() {
+pub async fn old_runs_go_with_their_journals_unless_they_wait_or_something_still_needs_them() {
     let config = workflow("read", "", &[("read", &calls(&["read recent"]))]);
     let mut office = Office::with_settings("[retention]\nruns = { megabytes = 1 }", &config).await;
     let recent = office.start("read", json!({})).await;

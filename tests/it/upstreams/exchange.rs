@@ -13,7 +13,7 @@ async fn start(api: &Upstream) -> Toolgate {
 }
 
 #[tokio::test]
-async fn a_call_carries_a_short_lived_token_for_its_user_and_exactly_its_scopes() {
+pub async fn a_call_carries_a_short_lived_token_for_its_user_and_exactly_its_scopes() {
     let api = Upstream::start();
     let toolgate = start(&api).await;
     let ann = toolgate.user("ann", FINANCE);

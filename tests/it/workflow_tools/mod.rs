@@ -3,14 +3,14 @@
 mod access;
 mod client;
 mod command_line;
-mod exposing;
+pub mod exposing;
 mod following;
 mod governance;
-mod orchestrators;
-mod reading;
-mod rest;
+pub mod orchestrators;
+pub mod reading;
+pub mod rest;
 mod rules;
-mod running;
+pub mod running;
 
 use std::time::Duration;
 

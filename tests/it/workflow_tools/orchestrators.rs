@@ -134,7 +134,7 @@ async fn cancelling_a_parent_cancels_its_child_and_a_cancelled_child_is_news_for
 }
 
 #[tokio::test]
-async fn a_workflow_that_runs_itself_stops_at_a_depth() {
+pub async fn a_workflow_that_runs_itself_stops_at_a_depth() {
     let (world, model) = start("kind = 'Orchestrator'", "").await;
     model.answer(|asked| call_then_repeat(asked, "run_plan", json!({})));
 

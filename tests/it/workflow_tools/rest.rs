@@ -30,7 +30,7 @@ async fn events(reader: &Api, path: &str) -> Stream {
 }
 
 #[tokio::test]
-async fn a_run_is_started_and_read_with_its_timeline_and_output() {
+pub async fn a_run_is_started_and_read_with_its_timeline_and_output() {
     let world = World::start("").await;
     let olga = world.person("olga", &["operator"]);
     let large = json!({ "rows": "x".repeat(20_000) });
@@ -173,7 +173,7 @@ async fn a_stream_ends_with_the_callers_rights_and_account_and_with_the_server()
 }
 
 #[tokio::test]
-async fn a_user_holds_only_so_many_streams() {
+pub async fn a_user_holds_only_so_many_streams() {
     let world = World::start(following::APPROVAL).await;
     let olga = world.person("olga", &["operator"]);
     let path = start(&olga, "Duplicate sweep").await;

@@ -179,3 +179,14 @@ pub async fn a_workflow_without_a_default_agent_cannot_be_run() {
     assert!(refusal.contains("default agent"), "{refusal}");
     assert!(world.upstream.received().is_empty());
 }
+
+#[tokio::test]
+pub async fn a_request_id_has_a_greatest_length() {
+    let world = World::start("").await;
+    let olga = world.operator().await;
+
+    olga.sweep(json!({ "client_request_id": "é".repeat(200) })).await;
+
+    let too_long = json!({ "month": "2027-01", "client_request_id": "é".repeat(201) });
+    assert!(olga.call("run_sweep", too_long).await.error("invalid_arguments").contains("200"));
+}

@@ -64,7 +64,7 @@ async fn the_skills_of_the_agent_and_the_step_are_given_in_full_or_loaded_on_dem
 }
 
 #[tokio::test]
-async fn a_large_context_value_is_a_preview_that_can_be_read_by_name_and_searched_by_handle() {
+pub async fn a_large_context_value_is_a_preview_that_can_be_read_by_name_and_searched_by_handle() {
     for wire in Wire::BOTH {
         let step = "kind = 'model'\nprompt = '{{ input.ask }} {{ input.log }}'";
         let (office, model) = open(wire, &workflow("scan", "", &[("scan", step)])).await;

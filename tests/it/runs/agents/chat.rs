@@ -294,7 +294,7 @@ async fn a_handle_works_in_later_turns_of_its_own_chat_and_in_no_other() {
 }
 
 #[tokio::test]
-async fn a_long_chat_stays_within_the_window_and_the_start_of_its_requests_seldom_changes() {
+pub async fn a_long_chat_stays_within_the_window_and_the_start_of_its_requests_seldom_changes() {
     let model = ModelServer::start(Wire::OpenAi);
     let office =
         Office::open(&format!("{}{}context_window = 8000", assistant(""), model.config("main"))).await;

@@ -1,10 +1,10 @@
 //! Model steps and chats, against scripted models.
 
-mod built_ins;
-mod chat;
+pub mod built_ins;
+pub mod chat;
 mod labels;
 mod people;
-mod turns;
+pub mod turns;
 
 use super::*;
 use crate::support::{Asked, ModelServer, Say, Wire};

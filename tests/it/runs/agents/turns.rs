@@ -64,7 +64,7 @@ async fn the_model_sees_a_result_only_after_masking() {
 }
 
 #[tokio::test]
-async fn an_output_that_does_not_fit_its_schema_is_asked_for_again_but_not_for_ever() {
+pub async fn an_output_that_does_not_fit_its_schema_is_asked_for_again_but_not_for_ever() {
     for wire in Wire::BOTH {
         let schema =
             "output_schema = { type = 'object', required = ['total'], properties.total.type = 'number' }";
@@ -84,7 +84,7 @@ async fn an_output_that_does_not_fit_its_schema_is_asked_for_again_but_not_for_e
 }
 
 #[tokio::test]
-async fn a_step_ends_after_its_turns_and_a_retry_goes_on_from_there() {
+pub async fn a_step_ends_after_its_turns_and_a_retry_goes_on_from_there() {
     let (office, model) = open(Wire::Anthropic, &thinking(&format!("max_turns = 3\n{READ_AND_PAY}"))).await;
     model.answer(
         |asked| if asked.turn() < 4 { read(&asked.turn().to_string()) } else { Say::text("At last.") },
