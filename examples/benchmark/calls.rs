@@ -1,18 +1,20 @@
-//! The cost of calls and listings, and of running at all.
+//! The cost of calls and listings.
 
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::contest::{self, Contestant};
 use crate::fixtures::marker;
-use crate::load::{self, Exchange};
-use crate::report::{heading, median, row};
+use crate::load::Exchange;
 use crate::servers::{Server, Setup};
 use crate::upstream::{LARGE_BYTES, SMALL_BYTES};
-use crate::{Bench, guards, process};
+use crate::{Bench, guards};
 
 /// The usual size of the catalog.
 pub const TOOLS: usize = 1000;
 pub const CONNECTIONS: usize = 32;
+/// Peers have nothing to compare with these.
+const EXTRAS: &str = "REST call, with more to do";
 pub const EVERY_DETECTOR: &[&str] = &["pii", "phi", "pci", "gdpr", "ccpa", "coppa", "secrets"];
 pub const HOOK: &str = r#"[[hooks]]
     name = "Small ids"
@@ -20,7 +22,8 @@ pub const HOOK: &str = r#"[[hooks]]
     tools = ["*"]
     script = "exports.onEvent = async ({ args, user }) => ({ verdict: args.id < 1000 && user ? 'allow' : 'deny' })""#;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Work {
     Small,
     Large,
@@ -35,7 +38,7 @@ impl Work {
     }
 
     /// As a gateway's client sends it.
-    fn exchange(self, token: &str, id: usize) -> Exchange {
+    pub fn exchange(self, token: &str, id: usize) -> Exchange {
         let call = |tool: &str, bytes: usize| {
             Exchange::call(token, tool, json!({ "id": id, "view": "full" })).expecting(marker(id), bytes)
         };
@@ -77,31 +80,25 @@ struct Field<'a> {
 pub async fn run(bench: &Bench) -> anyhow::Result<()> {
     let field = Field { bench, nginx: Server::nginx(bench.upstream).await? };
     let usual = [Setup::named("Toolgate")];
-    let sizes = [
-        Setup { tools: 10, ..Setup::named("Toolgate, 10 tools") },
-        Setup { tools: 10_000, ..Setup::named("Toolgate, 10,000 tools") },
-        Setup { tools: 10, detect: None, ..Setup::named("No policy or masking rule, 10 tools") },
-        Setup { tools: 10_000, detect: None, ..Setup::named("No policy or masking rule, 10,000 tools") },
-    ];
     let extras = [
         Setup::named("Toolgate"),
+        Setup { detect: None, ..Setup::named("With no policy or masking rule") },
         Setup { sign_in: r#"auth = "exchange""#, ..Setup::named("With a delegated token") },
         Setup { more: (0..100).map(policy).collect(), ..Setup::named("With 100 more policies") },
         Setup { more: HOOK.into(), ..Setup::named("With a hook") },
     ];
     let detectors = [
-        Setup { detect: None, ..Setup::named("No policy or masking rule") },
         Setup::named("Toolgate"),
+        Setup { detect: None, ..Setup::named("With no policy or masking rule") },
         Setup { detect: Some(EVERY_DETECTOR), ..Setup::named("With every detector") },
     ];
-    field.compare("REST call, 1 KB reply", Work::Small, CONNECTIONS, &sizes).await?;
-    field.compare("REST call, with more to do", Work::Small, CONNECTIONS, &extras).await?;
+    field.compare("REST call, 1 KB reply", Work::Small, CONNECTIONS, &usual).await?;
+    field.compare(EXTRAS, Work::Small, CONNECTIONS, &extras).await?;
     field.compare("REST call, 100 KB reply", Work::Large, CONNECTIONS, &detectors).await?;
     field.compare("REST call that changes something", Work::Change, CONNECTIONS, &usual).await?;
     field.compare("MCP call, 1 KB reply", Work::Mcp, CONNECTIONS, &usual).await?;
     field.compare("Listing 1,000 tools, filtered", Work::List, CONNECTIONS, &usual).await?;
-    field.compare("One connection", Work::Small, 1, &usual).await?;
-    field.footprint("Start and memory, 1,000 tools").await
+    field.compare("One connection", Work::Small, 1, &usual).await
 }
 
 /// Each is evaluated for every call, and none matches.
@@ -133,38 +130,13 @@ impl Field<'_> {
             guards::prove(bench, &toolgate, setup).await?;
             toolgates.push((setup.name, toolgate));
         }
+        let peers = if title == EXTRAS { Vec::new() } else { bench.peers.serving(bench, work).await? };
         let proxied = bench.exchanges(|token, id| work.proxied(token, id));
         let mut all = vec![Contestant::new("nginx", self.nginx.address, self.nginx.process.pid(), proxied)];
         all.extend(toolgates.iter().map(|(name, toolgate)| {
             Contestant::toolgate(name, toolgate, work.exchanges(bench), usize::from(work != Work::List))
         }));
-        if let Some(peer) = &bench.options.peer {
-            let exchanges =
-                bench.exchanges(|token, id| Some(work.exchange(peer.token.as_deref().unwrap_or(token), id)));
-            all.push(Contestant::new("Peer", peer.address, peer.pid, exchanges));
-        }
+        all.extend(peers.iter().map(|peer| peer.contestant(bench, work)));
         contest::hold(bench, title, connections, all).await
-    }
-
-    async fn footprint(&self, title: &str) -> anyhow::Result<()> {
-        let bench = self.bench;
-        if !bench.wants(title) {
-            return Ok(());
-        }
-        let mut toolgate = Server::toolgate(bench, &Setup::named("Toolgate")).await?;
-        let exchanges = Work::Small.exchanges(bench);
-        let mut starts = Vec::new();
-        for _ in 0..bench.options.rounds {
-            starts.push(toolgate.restart(bench, &exchanges[0]).await?.as_secs_f64() * 1e3);
-        }
-        let idle = process::resident_mib(toolgate.process.pid())?;
-        load::run(toolgate.address, &exchanges, CONNECTIONS, bench.round() * 2).await?;
-        let loaded = process::resident_mib(toolgate.process.pid())?;
-        heading(
-            title,
-            &["Start to first answered call, ms", "Resident when idle, MiB", "Resident under load, MiB"],
-        );
-        row(&[median(starts), idle, loaded].map(|figure| format!("{figure:.0}")));
-        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Measures Toolgate beside nginx as a plain proxy, and beside any other running gateway.
+//! Measures Toolgate beside nginx as a plain proxy, and beside other gateways and workflow engines.
 //!
 //! ```text
 //! cargo run --release --example benchmark
@@ -11,9 +11,11 @@ mod calls;
 mod contest;
 mod features;
 mod fixtures;
+mod footprint;
 mod guards;
 mod imports;
 mod load;
+mod peers;
 mod process;
 mod report;
 mod scale;
@@ -30,6 +32,7 @@ use clap::Parser;
 
 use self::fixtures::{Issuer, VARIANTS};
 use self::load::Exchange;
+use self::peers::Peers;
 
 #[derive(Parser)]
 pub struct Options {
@@ -57,32 +60,19 @@ pub struct Options {
     /// Where the upstream listens. It serves /openapi.json, /jwks.json and /mcp for a peer's config
     #[arg(long, default_value = "127.0.0.1:0")]
     upstream: SocketAddr,
-    #[command(flatten)]
-    peer: Option<Peer>,
+    /// Other gateways and workflow engines to measure; see docs/performance.md
+    #[arg(long, value_name = "FILE")]
+    peers: Option<PathBuf>,
     /// Write the upstream's description to this file, for a peer's config, and stop
     #[arg(long, value_name = "FILE")]
     write_description: Option<PathBuf>,
-}
-
-/// Another gateway, already running on loopback with the upstream's tools, unprefixed.
-#[derive(clap::Args)]
-#[group(requires_all = ["address", "pid"])]
-pub struct Peer {
-    /// Another gateway's address; its endpoint is /mcp
-    #[arg(long = "peer", required = false)]
-    address: SocketAddr,
-    /// Its process id
-    #[arg(long = "peer-pid", required = false)]
-    pid: u32,
-    /// A token that it accepts [default: the benchmark's own, signed with the keys at /jwks.json]
-    #[arg(long = "peer-token")]
-    token: Option<String>,
 }
 
 /// What every part of the benchmark works with.
 pub struct Bench {
     options: Options,
     executable: PathBuf,
+    peers: Peers,
     issuer: Issuer,
     /// One for each user.
     tokens: Vec<String>,
@@ -113,16 +103,17 @@ async fn main() -> anyhow::Result<()> {
     if let Some(file) = &options.write_description {
         return Ok(std::fs::write(file, fixtures::description(calls::TOOLS).to_string())?);
     }
-    let mut addresses = options.peer.iter().map(|peer| peer.address).chain([options.upstream]);
-    ensure!(addresses.all(|address| address.ip().is_loopback()), "the benchmark sends load to loopback only");
+    ensure!(options.upstream.ip().is_loopback(), "the benchmark sends load to loopback only");
+    let peers = options.peers.as_deref().map(Peers::read).transpose()?.unwrap_or_default();
     let executable = options.toolgate.clone().map_or_else(process::build_toolgate, Ok)?;
     process::pin(std::process::id(), process::LOAD_CORE)?;
     let issuer = Issuer::new()?;
     let upstream = upstream::start(options.upstream, issuer.jwks.clone())?;
     let tokens = (0..VARIANTS).map(|user| issuer.token(user, "clerk")).collect::<anyhow::Result<_>>()?;
-    let bench = Bench { options, executable, issuer, tokens, upstream };
+    let bench = Bench { options, executable, peers, issuer, tokens, upstream };
 
     calls::run(&bench).await?;
+    footprint::run(&bench).await?;
     workflows::run(&bench).await?;
     scale::run(&bench).await?;
     imports::run(&bench).await?;

@@ -34,17 +34,24 @@ pub fn pin(pid: u32, core: &str) -> anyhow::Result<()> {
     Ok(())
 }
 
+pub fn on_server_core(program: &Path) -> Command {
+    let mut command = Command::new("taskset");
+    command.args(["--cpu-list", SERVER_CORE]).arg(program);
+    command
+}
+
 /// A process on the server's core, killed when dropped.
 pub struct Pinned(Child);
 
 impl Pinned {
-    pub fn spawn(program: &Path, args: &[&str], folder: &Path) -> anyhow::Result<Self> {
-        let mut command = Command::new("taskset");
-        command.args(["--cpu-list", SERVER_CORE]).arg(program).args(args).current_dir(folder);
+    pub fn spawn(program: &Path, args: &[String], folder: &Path) -> anyhow::Result<Self> {
         Ok(Self(
-            command
+            on_server_core(program)
+                .args(args)
+                .current_dir(folder)
                 .env("TOOLGATE_LOG", "error")
                 .stdin(Stdio::null())
+                .stdout(Stdio::null())
                 .stderr(std::fs::File::create(folder.join("log"))?)
                 .spawn()?,
         ))
@@ -96,6 +103,11 @@ fn user_and_system_time(pid: u32, field: usize) -> anyhow::Result<Duration> {
 
 pub fn resident_mib(pid: u32) -> anyhow::Result<f64> {
     memory_mib(pid, "VmRSS:")
+}
+
+/// What is resident, less the pages of files such as the executable, which the system can drop.
+pub fn anonymous_mib(pid: u32) -> anyhow::Result<f64> {
+    memory_mib(pid, "RssAnon:")
 }
 
 /// The most that has been resident since this was last asked.

@@ -1,7 +1,7 @@
 //! Starts the servers that are measured.
 
 use std::net::{SocketAddr, TcpListener};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -66,6 +66,7 @@ pub struct Server {
     pub process: Pinned,
     pub address: SocketAddr,
     pub folder: TempDir,
+    command: (PathBuf, Vec<String>),
 }
 
 impl Server {
@@ -96,10 +97,9 @@ impl Server {
         std::fs::write(folder.path().join("nginx.conf"), config)?;
         let nginx =
             Some(Path::new("/usr/sbin/nginx")).filter(|path| path.exists()).unwrap_or(Path::new("nginx"));
-        let process = Pinned::spawn(nginx, &["-p", ".", "-e", "stderr", "-c", "nginx.conf"], folder.path())?;
-        let mut server = Self { process, address, folder };
-        server.first_answer(&Exchange::http("GET /orders/1", "", "")).await.context("nginx did not start")?;
-        Ok(server)
+        let (args, first) =
+            (["-p", ".", "-e", "stderr", "-c", "nginx.conf"], Exchange::http("GET /orders/1", "", ""));
+        Self::start(nginx, &args, folder, address, &first).await.context("nginx did not start")
     }
 
     pub async fn toolgate(bench: &Bench, setup: &Setup) -> anyhow::Result<Self> {
@@ -145,19 +145,37 @@ impl Server {
                {more}"#
         );
         std::fs::write(folder.path().join("toolgate.toml"), config)?;
-        std::fs::write(folder.path().join("jwks.json"), bench.issuer.jwks.to_string())?;
-        std::fs::write(folder.path().join("orders.json"), fixtures::description(*tools).to_string())?;
-        let mut server =
-            Self { process: Pinned::spawn(&bench.executable, &SERVE, folder.path())?, address, folder };
-        server.first_answer(&Exchange::http("GET /healthz", "", "")).await?;
-        Ok(server)
+        write_documents(bench, *tools, folder.path())?;
+        Self::start(&bench.executable, &SERVE, folder, address, &Exchange::http("GET /healthz", "", "")).await
     }
 
-    /// Kills Toolgate, and returns the time from starting it again to its answer to `first`.
-    pub async fn restart(&mut self, bench: &Bench, first: &Exchange) -> anyhow::Result<Duration> {
+    /// Runs a shell command in a folder with `orders.json` and `jwks.json`. `$1` is where it must listen, and `$2`
+    /// is the upstream. It must end with `exec`, so that the gateway is the process that is measured.
+    pub async fn peer(bench: &Bench, command: &str, tools: usize, first: &Exchange) -> anyhow::Result<Self> {
+        let (folder, address) = (TempDir::new()?, free_address()?);
+        write_documents(bench, tools, folder.path())?;
+        let args = ["-c", command, "sh", &address.to_string(), &bench.upstream.to_string()];
+        Self::start(Path::new("sh"), &args, folder, address, first).await
+    }
+
+    async fn start(
+        program: &Path,
+        args: &[&str],
+        folder: TempDir,
+        address: SocketAddr,
+        first: &Exchange,
+    ) -> anyhow::Result<Self> {
+        let args: Vec<String> = args.iter().map(|arg| (*arg).to_owned()).collect();
+        let process = Pinned::spawn(program, &args, folder.path())?;
+        let mut server = Self { process, address, folder, command: (program.into(), args) };
+        server.first_answer(first).await.map(|()| server)
+    }
+
+    /// Kills it, and returns the time from starting it again to its answer to `first`.
+    pub async fn restart(&mut self, first: &Exchange) -> anyhow::Result<Duration> {
         self.process.kill();
         let started = Instant::now();
-        self.process = Pinned::spawn(&bench.executable, &SERVE, self.folder.path())?;
+        self.process = Pinned::spawn(&self.command.0, &self.command.1, self.folder.path())?;
         self.first_answer(first).await?;
         Ok(started.elapsed())
     }
@@ -200,6 +218,11 @@ impl Server {
         }
         Ok(())
     }
+}
+
+fn write_documents(bench: &Bench, tools: usize, folder: &Path) -> std::io::Result<()> {
+    std::fs::write(folder.join("jwks.json"), bench.issuer.jwks.to_string())?;
+    std::fs::write(folder.join("orders.json"), fixtures::description(tools).to_string())
 }
 
 pub fn free_address() -> std::io::Result<SocketAddr> {

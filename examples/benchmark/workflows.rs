@@ -60,7 +60,8 @@ pub async fn run(bench: &Bench) -> anyhow::Result<()> {
             .map(|(name, server)| Contestant::toolgate(name, server, exchanges(bench), activities))
             .into()
     };
-    contest::hold(bench, RUNS, AT_A_TIME, both(look_ups, ACTIVITIES_PER_RUN)).await?;
+    contest::hold_beside(bench, RUNS, AT_A_TIME, both(look_ups, ACTIVITIES_PER_RUN), &bench.peers.engines)
+        .await?;
     contest::hold(bench, CALLS, calls::CONNECTIONS, both(|bench| Work::Small.exchanges(bench), 1)).await
 }
 
