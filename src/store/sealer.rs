@@ -43,7 +43,8 @@ impl Sealer {
     /// `context` says what the value is for, such as a row's id. It unseals under no other.
     pub fn seal(&self, context: &str, plain: &[u8]) -> anyhow::Result<Vec<u8>> {
         let nonce = random_bytes::<NONCE_LEN>();
-        let mut sealed = plain.to_vec();
+        let mut sealed = Vec::with_capacity(plain.len() + AES_256_GCM_SIV.tag_len() + NONCE_LEN);
+        sealed.extend_from_slice(plain);
         self.cipher.seal_in_place_append_tag(
             Nonce::assume_unique_for_key(nonce),
             Aad::from(context),
@@ -95,9 +96,10 @@ impl std::fmt::Debug for Secret {
     }
 }
 
+/// From the system, since aws-lc spends some 40 ms gathering entropy before its first.
 pub fn random_bytes<const N: usize>() -> [u8; N] {
     let mut bytes = [0; N];
-    aws_lc_rs::rand::fill(&mut bytes).expect("the system's random source works");
+    getrandom::fill(&mut bytes).expect("the system's random source works");
     bytes
 }
 
