@@ -34,6 +34,8 @@ use crate::store::Secret;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const FETCH_TIMEOUT: Duration = Duration::from_secs(60);
+/// Node and uvicorn close an idle connection after five seconds. A change that is sent just then has an unknown outcome.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
 const MAX_REDIRECTS: usize = 5;
 /// The place of the clients that use a proxy, after those of each reach.
 const PROXIED: usize = 2;
@@ -159,6 +161,7 @@ impl Outbound {
             .user_agent(concat!("toolgate/", env!("CARGO_PKG_VERSION")))
             .redirect(reqwest::redirect::Policy::none())
             .connect_timeout(CONNECT_TIMEOUT)
+            .pool_idle_timeout(IDLE_TIMEOUT)
             // Or else the replies that wait for their turn would use it up, and stall those that have one.
             .http2_initial_connection_window_size(i32::MAX.unsigned_abs())
             .no_proxy();

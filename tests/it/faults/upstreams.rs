@@ -70,6 +70,21 @@ async fn an_upstream_that_hangs_or_drips_runs_into_the_timeout_and_is_hung_up_on
 }
 
 #[tokio::test]
+pub async fn a_connection_is_not_used_again_when_its_server_may_be_closing_it() {
+    let upstream = RawServer::start(|_, mut connection| {
+        connection.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\n{}")?;
+        // It hangs up on a second request.
+        connection.read(&mut [0]).map(drop)
+    });
+    let toolgate = start("", &upstream, "").await;
+    let member = toolgate.member();
+
+    assert_eq!(get_expense(&member, HEALTHY).await.text(), "{}");
+    tokio::time::sleep(Duration::from_millis(4100)).await;
+    assert_eq!(get_expense(&member, HEALTHY).await.text(), "{}");
+}
+
+#[tokio::test]
 async fn a_reply_that_is_reset_or_stops_short_is_an_error_and_is_not_asked_for_again() {
     let upstream = RawServer::start(misbehave);
     let toolgate = start("", &upstream, "").await;

@@ -44,6 +44,8 @@ const TESTED: &[(fn(), Rows)] = &[
         &["A call"]),
     (super::calls::a_call_has_a_bounded_url_chain_of_redirects_and_error,
         &["Redirects", "An error's body, as it is passed on", "A request's URL"]),
+    (faults::upstreams::a_connection_is_not_used_again_when_its_server_may_be_closing_it,
+        &["An idle connection to it"]),
     (super::replies::a_reply_that_is_too_long_fails_its_call,
         &["A reply, after decompression"]),
     (faults::upstreams::only_eight_large_replies_are_read_from_one_server_at_once,
