@@ -65,6 +65,8 @@ impl Schema {
             connection.busy_timeout(BUSY_TIMEOUT)?;
             connection.set_prepared_statement_cache_capacity(128);
             connection.execute_batch(self.pragmas)?;
+            // On macOS a plain sync stops short of the disk.
+            connection.pragma_update(None, "fullfsync", true)?;
             connection.pragma_update(None, "journal_size_limit", KEPT_WAL_BYTES)?;
             migrate(&mut connection, self.current_sql()?, self.upgrades)?;
             Ok(connection)
