@@ -164,11 +164,13 @@ export default function ActivityScreen({ path: [id] }: ScreenProps): JSX.Element
 
 function Retention(): JSX.Element | undefined {
   const kept = useQuery("getRetention").data;
+  const limit = ({ days, megabytes }: { days: number; megabytes: number }): string =>
+    `${plural(days, "day")}, up to ${formatBytes(megabytes * 2 ** 20)}`;
   return (
     kept && (
       <p class="muted small">
-        Activities are kept for {plural(kept.activities.days, "day")}, up to{" "}
-        {formatBytes(kept.activities.megabytes * 2 ** 20)}. They take {formatBytes(kept.activityBytes)} now.
+        Activities are kept for {limit(kept.activities)}. They take {formatBytes(kept.activityBytes)} now. Ended
+        runs and their stored results are kept for {limit(kept.runs)}, and idle chats for {limit(kept.chats)}.
       </p>
     )
   );
