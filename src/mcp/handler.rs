@@ -44,7 +44,7 @@ pub(super) async fn post(
     };
     let departure = departure(http.version(), &mut payload);
     let visit =
-        Visit { may_stream: request::accepts_streams(&http), _place: Some(place.clone()), app, http, shelf };
+        Visit { may_stream: request::accepts_streams(&http), place: Some(place.clone()), app, http, shelf };
     let response = tokio::select! {
         biased;
         response = async {
@@ -163,7 +163,7 @@ pub(super) async fn get(app: AppData, http: HttpRequest) -> actix_web::Result<Ht
     let visit = Visit {
         shelf: admit(&app, &http).await?,
         may_stream: request::accepts_streams(&http),
-        _place: None,
+        place: None,
         app,
         http,
     };
@@ -175,7 +175,7 @@ pub(super) async fn get(app: AppData, http: HttpRequest) -> actix_web::Result<Ht
 }
 
 pub(super) async fn delete(app: AppData, http: HttpRequest) -> actix_web::Result<HttpResponse> {
-    let visit = Visit { shelf: admit(&app, &http).await?, may_stream: false, _place: None, app, http };
+    let visit = Visit { shelf: admit(&app, &http).await?, may_stream: false, place: None, app, http };
     Ok(match visit.session() {
         Ok(Some(session)) => {
             visit.app.mcp_clients.end(session.id);

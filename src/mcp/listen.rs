@@ -75,7 +75,7 @@ pub async fn modern(request: Request, params: &Members<'_>) -> Result<Response, 
     filter.resource_subscriptions.retain(|uri| subscriptions.has(uri));
     let honoured = Writer::object(0).value("notifications", &filter);
     let client = Client::Modern { responder: request.responder, subscriptions };
-    let mut listener = Listener::new(Visit { _place: None, ..request.visit }, client, filter)?;
+    let mut listener = Listener::new(Visit { place: None, ..request.visit }, client, filter)?;
     listener.notify("notifications/subscriptions/acknowledged", honoured);
     Ok(listener.into_response())
 }

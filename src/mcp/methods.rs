@@ -232,6 +232,6 @@ impl Request {
         F: Future<Output = Reply> + 'static,
     {
         let (app, id, peer) = (self.visit.app.clone(), self.responder.id.clone(), Rc::new(self.peer));
-        Running::new(app, peer.clone(), &id, work(self.visit, self.responder, peer))
+        Running::new(app, self.visit.place.clone(), peer.clone(), id, work(self.visit, self.responder, peer))
     }
 }

@@ -38,7 +38,7 @@ pub struct Visit {
     pub shelf: Shelf,
     pub may_stream: bool,
     /// Held for as long as its work goes on. A stream that only listens has none.
-    pub _place: Option<Rc<Place>>,
+    pub place: Option<Rc<Place>>,
 }
 
 fn header<'a>(http: &'a HttpRequest, name: &HeaderName) -> Option<&'a str> {

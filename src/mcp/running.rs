@@ -4,17 +4,20 @@
 //! outlives a broken connection.
 
 use std::rc::Rc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 
+use bytes::Bytes;
 use futures_util::future::{AbortHandle, Abortable, LocalBoxFuture, poll_fn};
+use futures_util::stream::LocalBoxStream;
 use futures_util::{FutureExt, StreamExt, stream};
+use rmcp::model::ErrorData;
 
 use super::clients::RequestKey;
 use super::reply::{Reply, Response};
 use crate::sources::Peer;
 use crate::sources::mcp::Relayed;
-use crate::sources::mcp::wire::{self, Era, Writer};
-use crate::web::{AppData, sse};
+use crate::sources::mcp::wire::{self, Answer, Era, Writer};
+use crate::web::{AppData, Place, sse};
 
 /// Gives no reply if it is cancelled.
 type Work = LocalBoxFuture<'static, Option<Reply>>;
@@ -26,7 +29,9 @@ enum Step {
 
 pub struct Running {
     app: AppData,
+    place: Option<Rc<Place>>,
     peer: Rc<Peer>,
+    id: Box<str>,
     /// None once it is done.
     work: Option<Work>,
     questions: Vec<RequestKey>,
@@ -44,12 +49,18 @@ fn cancellable(app: AppData, key: RequestKey, work: impl Future<Output = Reply> 
 
 impl Running {
     /// `work` serves the request `id` of `peer`.
-    pub fn new(app: AppData, peer: Rc<Peer>, id: &str, work: impl Future<Output = Reply> + 'static) -> Self {
+    pub fn new(
+        app: AppData,
+        place: Option<Rc<Place>>,
+        peer: Rc<Peer>,
+        id: Box<str>,
+        work: impl Future<Output = Reply> + 'static,
+    ) -> Self {
         let work = match peer.session {
-            Some(session) => cancellable(app.clone(), (session, id.into()), work),
+            Some(session) => cancellable(app.clone(), (session, id.clone()), work),
             None => work.map(Some).boxed_local(),
         };
-        Self { app, peer, work: Some(work), questions: Vec::new() }
+        Self { app, place, peer, id, work: Some(work), questions: Vec::new() }
     }
 
     pub async fn respond(mut self) -> Response {
@@ -59,12 +70,27 @@ impl Running {
             Step::Relay(message) => sse::event(message),
         };
         let mut pulse = sse::pulse();
-        let rest = stream::poll_fn(move |context| match self.poll_step(context) {
-            Poll::Ready(Step::Relay(message)) => Poll::Ready(Some(sse::event(message))),
-            Poll::Ready(Step::Done(reply)) => Poll::Ready(reply.map(|reply| sse::event(reply.body))),
-            Poll::Pending => pulse.poll_tick(context).map(|_| Some(sse::HEARTBEAT)),
+        let rest = stream::poll_fn(move |context| {
+            let event = match self.poll_step(context) {
+                Poll::Ready(Step::Relay(message)) => sse::event(message),
+                Poll::Ready(Step::Done(reply)) => {
+                    return Poll::Ready(reply.map(|reply| self.last_event(reply)));
+                }
+                Poll::Pending => ready!(pulse.poll_tick(context).map(|_| sse::HEARTBEAT)),
+            };
+            Poll::Ready(Some(stream::iter([event]).boxed_local()))
         });
-        Response::Stream(stream::iter([first]).chain(rest).boxed_local())
+        Response::Stream(stream::iter([first]).chain(rest.flatten()).boxed_local())
+    }
+
+    /// Like any other reply, it counts against the load until it has been read.
+    fn last_event(&mut self, reply: Reply) -> LocalBoxStream<'static, Bytes> {
+        let event = sse::event(reply.body);
+        let Some(place) = self.place.take() else { return stream::iter([event]).boxed_local() };
+        place.hand_over(event).map(StreamExt::boxed_local).unwrap_or_else(|dropped| {
+            let error = Answer::error(&ErrorData::internal_error(dropped.to_string(), None));
+            stream::iter([sse::event(error.to_response(&self.id))]).boxed_local()
+        })
     }
 
     fn poll_step(&mut self, context: &mut Context<'_>) -> Poll<Step> {

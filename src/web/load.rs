@@ -13,6 +13,7 @@ use actix_web::body::{BoxBody, SizedStream};
 use actix_web::error::InternalError;
 use actix_web::http::header::{HeaderValue, RETRY_AFTER};
 use bytes::Bytes;
+use futures_util::{Stream, StreamExt, stream};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
@@ -109,22 +110,28 @@ impl Place {
         self.take(Amount { requests: 0, bytes: length - self.held.get().bytes }).map_err(try_again)
     }
 
-    /// A large reply is handed over in pieces, and holds this place until its client has read them.
-    pub fn reply(self: Rc<Self>, mut body: Bytes) -> Result<BoxBody, Error> {
+    /// A large reply holds this place until its client has read it.
+    pub fn reply(self: Rc<Self>, body: Bytes) -> Result<BoxBody, Error> {
         if body.len() <= SMALL_BYTES {
             return Ok(BoxBody::new(body));
         }
-        self.take(Amount { requests: 0, bytes: body.len() }).map_err(|_| {
-            let problem = "The request was carried out, but too many large replies are waiting to be read, so \
-                           its reply was dropped. Do not repeat it if it changes something.";
-            Error::Unavailable(problem.into())
-        })?;
         let length = body.len() as u64;
-        let pieces = std::iter::from_fn(move || {
+        Ok(BoxBody::new(SizedStream::new(length, self.hand_over(body)?.map(Ok::<_, Infallible>))))
+    }
+
+    /// In pieces, since the server takes each only once the one before has left.
+    pub fn hand_over(self: Rc<Self>, mut body: Bytes) -> Result<impl Stream<Item = Bytes>, Error> {
+        if body.len() > SMALL_BYTES {
+            self.take(Amount { requests: 0, bytes: body.len() }).map_err(|_| {
+                let problem = "The request was carried out, but too many large replies are waiting to be read, \
+                               so its reply was dropped. Do not repeat it if it changes something.";
+                Error::Unavailable(problem.into())
+            })?;
+        }
+        Ok(stream::iter(std::iter::from_fn(move || {
             let _held = &self;
-            (!body.is_empty()).then(|| Ok::<_, Infallible>(body.split_to(body.len().min(SMALL_BYTES))))
-        });
-        Ok(BoxBody::new(SizedStream::new(length, futures_util::stream::iter(pieces))))
+            (!body.is_empty()).then(|| body.split_to(body.len().min(SMALL_BYTES)))
+        })))
     }
 
     /// It goes by what the tenant's other requests hold, so that a request on its own is never too large.

@@ -6,7 +6,8 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 use super::{expense_id, get_expense, get_in_batch, start, wait_for_metric};
-use crate::support::{Answer, PATIENCE, RawServer, Toolgate};
+use crate::support::mcp_server::{McpServer, events, notification, text_result};
+use crate::support::{Answer, MODERN, PATIENCE, RawServer, Toolgate};
 
 /// Answers with as many megabytes as the expense's id, less one.
 fn sized_upstream() -> RawServer {
@@ -75,6 +76,26 @@ pub async fn replies_that_nobody_reads_count_against_their_tenant_alone() {
 
     wait_for_metric(&admin, "toolgate_request_bytes", |bytes| bytes == 0).await;
     get_expense(&member, 1).await.text();
+}
+
+#[tokio::test]
+async fn a_result_that_ends_a_stream_counts_until_it_is_read() {
+    let server = McpServer::start(MODERN, |asked| {
+        let token = asked.params()["_meta"].get("progressToken")?;
+        let progress = notification("progress", json!({ "progressToken": token, "progress": 1 }));
+        events(&[progress, asked.response(text_result(&"x".repeat(16 << 20)))])
+    });
+    let toolgate = Toolgate::start(&format!("load.max_megabytes = 20\n{}", server.config("big"))).await;
+    let (admin, member) = (toolgate.admin(), toolgate.member());
+    let call = json!({ "name": "big_work", "_meta": { "progressToken": 1 } });
+
+    let unread = member.request("tools/call", call).send().await.unwrap();
+    assert_eq!(unread.headers()["content-type"], "text/event-stream");
+    wait_for_metric(&admin, "toolgate_request_bytes", |bytes| bytes > 16 << 20).await;
+    Answer::of(member.request("tools/list", json!({}))).await.problem(429);
+
+    assert!(unread.bytes().await.unwrap().len() > 16 << 20);
+    wait_for_metric(&admin, "toolgate_request_bytes", |bytes| bytes == 0).await;
 }
 
 #[tokio::test]
