@@ -25,6 +25,8 @@ struct Shared<T> {
     store: Store,
     counter: File,
     loaded: ArcSwapOption<Loaded<T>>,
+    /// See [`Cached::change_much`].
+    prepared: ArcSwapOption<T>,
     loading: tokio::sync::Mutex<()>,
 }
 
@@ -45,6 +47,7 @@ impl<T: Load> Cached<T> {
             counter: store.dir.open_file(&format!("{}.revision", T::NAME))?,
             store: store.clone(),
             loaded: ArcSwapOption::empty(),
+            prepared: ArcSwapOption::empty(),
             loading: tokio::sync::Mutex::new(()),
         })))
     }
@@ -65,8 +68,35 @@ impl<T: Load> Cached<T> {
         &self,
         change: impl FnOnce(&Db<'_>) -> Result<R> + Send + 'static,
     ) -> Result<R> {
+        self.commit(move |db| Ok((change(db)?, None))).await
+    }
+
+    /// The same for a change that takes long to load. Readers wait for a load once the change is committed, so this
+    /// loads it before, and leaves them only the check that nothing else has changed.
+    pub async fn change_much<R: Send + 'static>(
+        &self,
+        change: impl FnOnce(&Db<'_>) -> Result<R> + Send + 'static,
+    ) -> Result<R> {
+        let loaded = self.0.loaded.load_full();
+        self.commit(move |db| {
+            let result = change(db)?;
+            Ok((result, loaded.map(|loaded| T::load(db, Some(&loaded.snapshot))).transpose()?))
+        })
+        .await
+    }
+
+    async fn commit<R: Send + 'static>(
+        &self,
+        change: impl FnOnce(&Db<'_>) -> Result<(R, Option<T>)> + Send + 'static,
+    ) -> Result<R> {
         let shared = self.0.clone();
-        let count = move || Ok(shared.counter.set_len(shared.revision()? + 1)?);
+        let count = move |(result, prepared): (R, Option<T>)| {
+            if let Some(prepared) = prepared {
+                shared.prepared.store(Some(Arc::new(prepared)));
+            }
+            shared.counter.set_len(shared.revision()? + 1)?;
+            Ok(result)
+        };
         let result = self.0.store.writer.write(change, count).await?;
         // A process that serves from the snapshot loads it now, which also tells those who watch it.
         if self.0.loaded.load().is_some() {
@@ -81,8 +111,9 @@ impl<T: Load> Cached<T> {
         if let Some(snapshot) = self.0.loaded_at(revision) {
             return Ok(snapshot);
         }
-        let previous = self.0.loaded.load_full();
-        let load = move |db: &Db<'_>| T::load(db, previous.as_ref().map(|loaded| &*loaded.snapshot));
+        let loaded = self.0.loaded.load_full().map(|loaded| loaded.snapshot.clone());
+        let previous = self.0.prepared.swap(None).or(loaded);
+        let load = move |db: &Db<'_>| T::load(db, previous.as_deref());
         let snapshot = Arc::new(self.0.store.read(load).await?);
         self.0.loaded.store(Some(Arc::new(Loaded { revision, snapshot: snapshot.clone() })));
         self.0.store.changed.send_replace(());

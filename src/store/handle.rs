@@ -39,6 +39,6 @@ impl Handle {
         &self,
         change: impl FnOnce(&Db<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.writer.write(change, || Ok(())).await
+        self.writer.write(change, Ok).await
     }
 }

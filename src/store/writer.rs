@@ -48,11 +48,11 @@ impl Writer {
     }
 
     /// `on_commit` runs on the writer's thread, so it runs even if the caller has stopped waiting.
-    pub async fn write<T: Send + 'static>(
+    pub async fn write<T: Send + 'static, R: Send + 'static>(
         &self,
         change: impl FnOnce(&Db<'_>) -> Result<T> + Send + 'static,
-        on_commit: impl FnOnce() -> Result<()> + Send + 'static,
-    ) -> Result<T> {
+        on_commit: impl FnOnce(T) -> Result<R> + Send + 'static,
+    ) -> Result<R> {
         let (reply, outcome) = oneshot::channel();
         let job = Change { change: Some(change), result: None, on_commit, reply };
         self.jobs.send(Box::new(job)).await.map_err(|_| anyhow!("the database writer has stopped"))?;
@@ -85,18 +85,19 @@ trait Job: Send {
     fn finish(self: Box<Self>, failure: Option<&rusqlite::Error>);
 }
 
-struct Change<F, C, T> {
+struct Change<F, C, T, R> {
     change: Option<F>,
     result: Option<Result<T>>,
     on_commit: C,
-    reply: oneshot::Sender<Result<T>>,
+    reply: oneshot::Sender<Result<R>>,
 }
 
-impl<F, C, T> Job for Change<F, C, T>
+impl<F, C, T, R> Job for Change<F, C, T, R>
 where
     F: FnOnce(&Db<'_>) -> Result<T> + Send,
-    C: FnOnce() -> Result<()> + Send,
+    C: FnOnce(T) -> Result<R> + Send,
     T: Send,
+    R: Send,
 {
     fn run(&mut self, db: &Db<'_>) -> bool {
         self.result = self.change.take().map(|change| change(db));
@@ -107,7 +108,7 @@ where
         let result = match (self.result, failure) {
             (Some(Err(error)), _) => Err(error),
             (_, Some(failure)) => Err(Error::Unavailable(format!("The change was not saved: {failure}."))),
-            (Some(Ok(value)), None) => (self.on_commit)().map(|()| value),
+            (Some(Ok(value)), None) => (self.on_commit)(value),
             (None, None) => return,
         };
         let _ = self.reply.send(result);

@@ -78,7 +78,7 @@ impl Importer {
         let found = self.look(resource, upload, asked_by).await?;
         tracked.set(ImportProgress::Saving { tools: found.discovery.tools.len() });
         let resource = resource.clone();
-        self.catalog.change(move |db| apply(db, &author, &unchanged(db, &resource)?, found)).await
+        self.catalog.change_much(move |db| apply(db, &author, &unchanged(db, &resource)?, found)).await
     }
 
     /// For when an admin has connected their account, through which the resource can now be read.

@@ -45,7 +45,7 @@ impl Importer {
             return Ok(());
         }
         let looked_at = resource.clone();
-        match self.catalog.change(move |db| notice(db, &unchanged(db, &looked_at)?, found)).await? {
+        match self.catalog.change_much(move |db| notice(db, &unchanged(db, &looked_at)?, found)).await? {
             Noticed::Nothing => Ok(()),
             Noticed::Applied(changes) => {
                 self.record(unattended("followUpstreamChanges"), resource, &changes).await
@@ -86,7 +86,7 @@ impl Importer {
             }
             apply(db, &author, &resource, pending)
         };
-        self.catalog.change(accept).await
+        self.catalog.change_much(accept).await
     }
 }
 
