@@ -13,7 +13,6 @@ use crate::api::paging::{List, Paged};
 use crate::api::reply::Events;
 use crate::api::route::Context;
 use crate::error::Result;
-use crate::time::Timestamp;
 use crate::workflows::runs::{Entry, Event, Run, Runs, Watch};
 
 const DEFAULT_LIMIT: usize = 1000;
@@ -50,12 +49,8 @@ pub(super) async fn list(
     context: Context,
     Paged(OfKey { key }, page): Paged<OfKey>,
 ) -> Result<List<TimelineItem>> {
-    let mut entries = context.app.runs.timeline(&visible(&context).await?.id).await?;
-    let (after, limit) = (page.after::<(Timestamp, String)>()?, page.limit_or(DEFAULT_LIMIT));
-    entries.retain(|entry| {
-        key.as_ref().is_none_or(|key| entry.key == *key)
-            && after.as_ref().is_none_or(|(time, key)| (&entry.started_at, &entry.key) > (time, key))
-    });
+    let (run, limit) = (visible(&context).await?, page.limit_or(DEFAULT_LIMIT));
+    let entries = context.app.runs.timeline_page(&run.id, key.as_deref(), page.after()?, limit + 1).await?;
     let inline = if key.is_some() { usize::MAX } else { MAX_INLINE_BYTES };
     let page = List::cut(entries, limit, |entry| serde_json::to_vec(&(entry.started_at, &entry.key)))?;
     Ok(page.map(|entry| TimelineItem::within(inline, entry)))

@@ -27,6 +27,7 @@ mod start;
 mod steps;
 mod stop;
 mod task;
+mod timeline;
 mod upkeep;
 mod watch;
 
@@ -75,6 +76,7 @@ struct Engine {
     ledger: Ledger,
     queue: Queue,
     watchers: Watchers,
+    paged: timeline::Paged,
     /// Tells the clock that a run has a new time to go on at.
     alarm_set: Notify,
     /// Set by [`Runs::take_over`].
@@ -90,6 +92,7 @@ impl Runs {
             services,
             queue: Queue::new(settings),
             watchers: Watchers::default(),
+            paged: timeline::Paged::default(),
             alarm_set: Notify::new(),
             threads: OnceLock::new(),
             stopping,

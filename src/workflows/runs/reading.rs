@@ -1,13 +1,10 @@
 //! Reading runs.
 
-use std::collections::HashMap;
-
 use rusqlite::ToSql;
 
 use super::entry::Origin;
-use super::{Entry, EntryKind, EntryState, Run, Runs, State, rows};
+use super::{Entry, Run, Runs, State, rows};
 use crate::error::Result;
-use crate::store::Db;
 use crate::workflows::definition::Data;
 
 #[derive(Clone, Default)]
@@ -80,45 +77,4 @@ impl Runs {
         let id = id.to_owned();
         self.0.ledger.read(move |db| Ok(rows::line::<Origin>(db, &id, Origin::KEY)?.input)).await
     }
-
-    /// Every attempt at each step, call and effect, in the order in which they started.
-    pub async fn timeline(&self, id: &str) -> Result<Vec<Entry>> {
-        let (run_id, live) = (id.to_owned(), self.0.queue.live(id));
-        let read = move |db: &Db<'_>| {
-            let (state, mut entries) = (rows::get(db, &run_id)?.run.state, rows::entries(db, &run_id)?);
-            let shown: Vec<_> =
-                live.map(|live| live.shown.lock().values().cloned().collect()).unwrap_or_default();
-            entries.extend(shown.iter().map(|entry| Entry::clone(entry)));
-            Ok(arrange(entries, state))
-        };
-        self.0.ledger.read(read).await
-    }
-}
-
-/// `entries` are in the order in which they were made.
-fn arrange(entries: Vec<Entry>, state: State) -> Vec<Entry> {
-    let (mut latest, mut attempts, mut starts) = (HashMap::new(), HashMap::new(), HashMap::new());
-    for entry in entries {
-        let attempt = (entry.round, entry.attempt);
-        // A step is written only when it stops, so after a crash its calls know better when it started.
-        let start = starts.entry((entry.step.clone(), entry.item, attempt)).or_insert(entry.started_at);
-        *start = entry.started_at.min(*start);
-        latest.insert(entry.key.clone(), (attempt, entry.output.clone()));
-        attempts.insert((entry.key.clone(), attempt), entry);
-    }
-    let mut timeline: Vec<Entry> = attempts.into_values().collect();
-    for entry in &mut timeline {
-        let attempt = (entry.round, entry.attempt);
-        if entry.kind == EntryKind::Step {
-            entry.started_at = starts[&(entry.step.clone(), entry.item, attempt)];
-        }
-        if let Some((_, result)) = entry.output_of.as_ref().and_then(|call| latest.get(call)) {
-            entry.output.clone_from(result);
-        }
-        if entry.state == EntryState::Waiting && (state.has_ended() || latest[&entry.key].0 != attempt) {
-            entry.state = EntryState::Stopped;
-        }
-    }
-    timeline.sort_by(|a, b| (a.started_at, &a.key).cmp(&(b.started_at, &b.key)));
-    timeline
 }
