@@ -19,6 +19,7 @@ export interface Schemas {
     country?: string | null;
     /** The run that made the call, or that it is about. */ runId?: string | null;
     step?: string | null;
+    /** The chat whose assistant made the call. */ conversationId?: string | null;
     agent?: string | null;
     /** The caller's roles at the time of a call. */ roles?: string[];
     /** The id of the tool that was called, or of what was changed. */ targetId?: string | null;
@@ -464,6 +465,7 @@ export interface Schemas {
   "RetentionStatus": {
     activities: Schemas["Keep"];
     /** Runs that have ended, with their stored results. */ runs: Schemas["Keep"];
+    /** Conversations, with their turns. Their days count from their last message. */ chats: Schemas["Keep"];
     /** What every tenant's Activities take up. */ activityBytes: number;
     /** When the oldest one that is kept began. */ oldestActivity: string | null;
   };
@@ -1532,8 +1534,8 @@ export interface Schemas {
     disabled: boolean;
     hasPassword: boolean;
     hasTotp: boolean;
-    version: number;
     /** The identity provider at which they sign in. */ issuer: string | null;
+    /** Send it back with a change, and the change is refused if someone else got there first. */ version: number;
     createdAt: string;
   };
   "UserKind": "person" | "service";

@@ -169,8 +169,8 @@ function Retention(): JSX.Element | undefined {
   return (
     kept && (
       <p class="muted small">
-        Activities are kept for {limit(kept.activities)}. They take {formatBytes(kept.activityBytes)} now. Ended
-        runs and their stored results are kept for {limit(kept.runs)}, and idle chats for {limit(kept.chats)}.
+        Activities are kept for {limit(kept.activities)}. They take {formatBytes(kept.activityBytes)} now. Ended runs
+        and their stored results are kept for {limit(kept.runs)}, and idle chats for {limit(kept.chats)}.
       </p>
     )
   );
