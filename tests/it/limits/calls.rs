@@ -5,7 +5,7 @@ use crate::support::mcp_server::McpServer;
 use crate::support::{LEGACY, MODERN, Stream, ToolResult};
 
 impl ToolResult {
-    fn outcome(&self) -> Result<(), String> {
+    pub(super) fn outcome(&self) -> Result<(), String> {
         if self.0["isError"] == true { Err(self.0.to_string()) } else { Ok(()) }
     }
 }
@@ -13,12 +13,7 @@ impl ToolResult {
 #[tokio::test]
 pub async fn a_call_has_a_bounded_url_chain_of_redirects_and_error() {
     let upstream = Upstream::start();
-    let description = "{ openapi: 3.1.0, paths: { '/{id}': { get: { operationId: get, parameters: [{ name: id, in: path }] } } } }";
-    let config = format!(
-        "[[resources]]\nname = 'api'\nkind = 'openapi'\nspec = 'api.yaml'\nbase_url = '{}'\nauth = 'none'",
-        upstream.url
-    );
-    let toolgate = Setup::new(&config).file("api.yaml", description).start().await;
+    let toolgate = setups::api_at(&upstream.url, setups::OPEN).start().await;
     let member = toolgate.member();
     let get = async |id: String| member.call("api_get", json!({ "id": id })).await;
 

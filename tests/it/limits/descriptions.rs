@@ -2,6 +2,8 @@
 
 use super::*;
 
+const MILLION: usize = 1_000_000;
+
 /// The report on `api`, or why there is none.
 fn inspect(setup: &Setup) -> Result<Value, String> {
     let finished = setup.run(&["inspect", "api", "--json"]);
@@ -55,4 +57,44 @@ pub async fn a_description_nests_and_refers_only_so_deep() {
             .unwrap(),
         row,
     );
+}
+
+#[test]
+pub fn a_description_has_only_so_many_values() {
+    let most = limit("Values in a description") * MILLION;
+    // The root, `openapi`, `paths` and `x` count too.
+    let description = format!(r#"{{"openapi":"3.1.0","paths":{{}},"x":[{}null]}}"#, "null,".repeat(most - 4));
+
+    let refusal = inspect(&Setup::new("").file("api", description)).unwrap_err();
+
+    assert!(refusal.contains(&format!("at most {most} values")), "{refusal}");
+}
+
+#[test]
+pub fn references_and_overlapping_paths_cause_only_so_much_work() {
+    // 32 bytes are a step, so each operation that shares this text takes a twentieth of the limit.
+    let text = letters(limit("Work that references cause") * MILLION / 20 * 32);
+    let sharing = |count: usize| {
+        let references = (1..count).map(|at| (format!("/{at}"), json!({ "$ref": "#/paths/~10" })));
+        describing(references.chain([("/0".into(), json!({ "get": { "description": text } }))]).collect())
+    };
+    inspect(&sharing(19)).unwrap();
+    assert!(inspect(&sharing(21)).unwrap_err().contains("references multiply"));
+
+    // Each template has a million bytes of literal paths as its rivals, and a byte is a step.
+    let overlapping = |templates: usize| {
+        let literals = (0..500).map(|at| format!("/{at:a<1999}"));
+        let paths = literals.chain((0..templates).map(|at| format!("/{{p{at}}}")));
+        describing(
+            paths
+                .enumerate()
+                .map(|(at, path)| {
+                    (path, json!({ "get": { "operationId": format!("o{at}"), "summary": "One" } }))
+                })
+                .collect(),
+        )
+    };
+    let millions = limit("Work to compare paths that overlap");
+    inspect(&overlapping(millions)).unwrap();
+    assert!(inspect(&overlapping(millions + 1)).unwrap_err().contains("paths overlap"));
 }

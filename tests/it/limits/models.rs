@@ -6,7 +6,7 @@ use crate::support::mcp_server::McpServer;
 use crate::support::{MODERN, ModelServer, Say, Wire};
 
 /// The workflow `think` is one model step with these keys, and `more` follows the keys of the model `main`.
-async fn start(step: &str, more: &str) -> (Toolgate, ModelServer) {
+pub(super) async fn start(step: &str, more: &str) -> (Toolgate, ModelServer) {
     let model = ModelServer::start(Wire::OpenAi);
     let config = format!(
         "[[agents]]\nname = 'clerk'\nmodel = 'main'\n[[assistants]]\nname = 'Helper'\nagent = 'clerk'

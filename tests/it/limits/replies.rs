@@ -3,7 +3,7 @@
 use super::*;
 use crate::people::keys::{Key, now};
 use crate::support::mcp_server::McpServer;
-use crate::support::{MODERN, expenses};
+use crate::support::{MODERN, RawServer, expenses};
 
 fn too_long(row: &str) -> Reply {
     Reply::new("application/json", vec![b' '; limit(row) + 1])
@@ -48,4 +48,19 @@ pub async fn an_answer_that_is_too_long_signs_nobody_in() {
         &toolgate.member().call("expenses_listExpenses", json!({})).await.error("upstream_error"),
         row,
     );
+}
+
+#[test]
+pub fn an_answer_that_is_too_long_fails_its_command() {
+    let row = "An answer to a command such as `toolgate run`";
+    let server = RawServer::start(move |_, mut connection| {
+        RawServer::begin_reply(&mut connection, &format!("content-length: {}\r\n", limit(row) + 1))?;
+        // Closing with the request unread would reset the connection.
+        std::io::copy(&mut connection, &mut std::io::sink()).map(drop)
+    });
+
+    let finished = Setup::new("").run(&["run", "report", "--url", &server.url, "--token", "any"]);
+
+    assert!(!finished.success);
+    assert_names(&finished.stderr, row);
 }
