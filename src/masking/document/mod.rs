@@ -126,7 +126,9 @@ impl<'m> Pass<'m> {
         match place.scope {
             Scope::Hidden(reason) => self.hide_whole(value, reason, edits),
             Scope::Blob { is_declared_text } => self.blob(value, is_declared_text, edits),
-            _ if !walk::opens_like_json(value) => self.plain(value, place, edits),
+            _ if !walk::opens_like_json(value) && walk::json_on_later_line(value).is_none() => {
+                self.plain(value, place, edits)
+            }
             _ if self.wrappings == MAX_WRAPPINGS => self.hide_whole(value, Reason::Nested, edits),
             scope => {
                 self.wrappings += 1;

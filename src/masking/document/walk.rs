@@ -1,7 +1,7 @@
 //! Reads JSON token by token, without building a tree.
 //!
 //! It also takes JSON that is cut short, and several documents in a row. From the first thing that is not JSON,
-//! the rest is masked as plain text.
+//! the rest is masked as plain text, up to the next line that starts an object.
 
 use super::envelope::{self, Block};
 use super::{Literal, Pass, Place, Scope, escapes};
@@ -13,6 +13,8 @@ use crate::masking::scan::{Name, Text};
 /// Every value that lies deeper is hidden.
 const MAX_DEPTH: usize = 512;
 const BOM: &str = "\u{feff}";
+/// The last three are not JSON, but Python writes them.
+const WORDS: [&str; 6] = ["true", "false", "null", "NaN", "Infinity", "-Infinity"];
 
 /// An object or array that is open.
 struct Frame<'t> {
@@ -34,11 +36,17 @@ pub(super) fn opens_like_json(text: &str) -> bool {
 impl Pass<'_> {
     pub(super) fn walk(&mut self, text: &str, outer: Place, edits: &mut Vec<Edit>) {
         let outer_path_length = self.path.len();
-        let read = self.tokens(text, outer, edits);
-        self.path.truncate(outer_path_length);
-        let first = edits.len();
-        self.plain(&text[read..], outer, edits);
-        edit::shift(&mut edits[first..], read);
+        let mut next = Some(0);
+        while let Some(start) = next {
+            let first = edits.len();
+            let read = start + self.tokens(&text[start..], outer, edits);
+            self.path.truncate(outer_path_length);
+            edit::shift(&mut edits[first..], start);
+            next = json_on_later_line(&text[read..]).map(|at| read + at);
+            let first = edits.len();
+            self.plain(&text[read..next.unwrap_or(text.len())], outer, edits);
+            edit::shift(&mut edits[first..], read);
+        }
     }
 
     /// Returns how much of `text` it has dealt with.
@@ -113,7 +121,7 @@ impl Pass<'_> {
                     }
                     at += 1;
                 }
-                Some(b'-' | b'0'..=b'9') => {
+                Some(b'-' | b'0'..=b'9') if bytes.get(at + 1) != Some(&b'I') => {
                     at = Text(bytes).digits_end(at);
                     while matches!(bytes.get(at), Some(b'-' | b'+' | b'.' | b'e' | b'E')) {
                         at = Text(bytes).digits_end(at + 1);
@@ -126,8 +134,7 @@ impl Pass<'_> {
                     }
                 }
                 Some(_) => {
-                    let literal =
-                        ["true", "false", "null"].into_iter().find(|word| text[at..].starts_with(word));
+                    let literal = WORDS.into_iter().find(|word| text[at..].starts_with(word));
                     at += literal.map_or(0, str::len);
                     if literal.is_none() || !ends_value(bytes, at, !frames.is_empty()) {
                         return done;
@@ -229,6 +236,16 @@ impl Pass<'_> {
         self.path.push(Name::of(key));
         self.masker.fields.verdict(&self.path)
     }
+}
+
+/// Where an object or a list of them starts a line, as after a sentence or in a code fence. Never 0.
+pub(super) fn json_on_later_line(text: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let has_key = |brace: &usize| bytes.get(skip_space(bytes, brace + 1)) == Some(&b'"');
+    memchr::memchr_iter(b'{', bytes).filter(has_key).find_map(|brace| {
+        let lead = Text(bytes).run_start(brace, |byte| byte <= b' ' || byte == b'[');
+        Some(lead + memchr::memchr(b'\n', &bytes[lead..brace])? + 1)
+    })
 }
 
 #[inline]

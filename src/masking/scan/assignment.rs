@@ -1,4 +1,4 @@
-//! Fields in text that is not JSON: `password=…`, `api_key: …`, `"token": "…"`.
+//! Fields in text that is not JSON: `password=…`, `api_key: …`, `"token": "…"`, `<secret>…</secret>`.
 
 use std::ops::Range;
 
@@ -12,6 +12,8 @@ use crate::masking::placeholder;
 const MAX_KEY_BYTES: usize = 64;
 /// Digits and marks after a key's last word, as in `password_2`.
 const MAX_KEY_SUFFIX_BYTES: usize = 4;
+/// Of an XML element's opening tag, with its attributes.
+const MAX_TAG_BYTES: usize = 512;
 const ENDING_BITS: u32 = 12;
 const ENDINGS: usize = 1 << ENDING_BITS;
 
@@ -48,6 +50,9 @@ fn ending(key: &[u8]) -> Option<usize> {
 impl Scan<'_> {
     pub(super) fn assignment(&mut self, sign: usize) -> Option<usize> {
         let text = self.text;
+        if text.at(sign) == b'>' {
+            return self.element(sign);
+        }
         let key_end = text.run_start(sign, |byte| matches!(byte, b' ' | b'"' | b'\'' | b'\\'));
         if self.fields.is_empty() && !self.scanner.key_endings.may_match(&text.0[..key_end]) {
             return None;
@@ -59,16 +64,7 @@ impl Scan<'_> {
         // A label in prose may have several words: `Date of birth: …`.
         let phrase =
             &self.source[floor + near.run_start(near.0.len(), |byte| is_part(byte) || byte == b' ')..key_end];
-        let verdict = [phrase, key].into_iter().find_map(|name| self.fields.verdict(&[Name::of(name)]));
-        let (reason, extent) = match verdict {
-            Some(Verdict::Exempt) => return None,
-            Some(Verdict::Hide) => (Reason::Field, Extent::Line),
-            None => {
-                let id = self.scanner.field_detector(phrase)?;
-                let Form::Field(extent) = id.detector().form else { return None };
-                (Reason::Detector(id), extent)
-            }
-        };
+        let (reason, extent) = self.hidden_field(phrase, key)?;
         // Neither `token::Kind` nor `secret://host` assigns anything.
         if text.at(sign + 1) == b':' || text.0[sign + 1..].starts_with(b"//") {
             return None;
@@ -76,6 +72,43 @@ impl Scan<'_> {
         let range = self.assigned_value(sign, key, extent)?;
         let end = range.end;
         self.spans.push(Span { range, reason });
+        Some(end)
+    }
+
+    /// `key` is the last word of `phrase`.
+    fn hidden_field(&self, phrase: &str, key: &str) -> Option<(Reason, Extent)> {
+        match [phrase, key].into_iter().find_map(|name| self.fields.verdict(&[Name::of(name)])) {
+            Some(Verdict::Exempt) => None,
+            Some(Verdict::Hide) => Some((Reason::Field, Extent::Line)),
+            None => {
+                let id = self.scanner.field_detector(phrase)?;
+                let Form::Field(extent) = id.detector().form else { return None };
+                Some((Reason::Detector(id), extent))
+            }
+        }
+    }
+
+    /// An XML element that holds only text. Its opening tag ends at `bracket`.
+    fn element(&mut self, bracket: usize) -> Option<usize> {
+        let (text, floor) = (self.text, bracket.saturating_sub(MAX_TAG_BYTES));
+        let open = floor + memchr::memrchr2(b'<', b'>', &text.0[floor..bracket])?;
+        let tag = &self.source[open + 1..text.run_end(open + 1, |byte| byte > b' ' && byte != b'>')];
+        let name = tag.rsplit(':').next()?;
+        if text.at(open) != b'<' || self.fields.is_empty() && !self.scanner.may_name_field(name.as_bytes()) {
+            return None;
+        }
+        let (reason, _) = self.hidden_field(name, name)?;
+        let (start, content) = match self.source[bracket + 1..].strip_prefix("<![CDATA[") {
+            Some(rest) => (self.source.len() - rest.len(), rest.split("]]>").next()?),
+            None => {
+                let (content, rest) = self.source[bracket + 1..].split_once('<')?;
+                // Without its closing tag it is prose, as in `Bearer <token>`.
+                (bracket + 1, rest.strip_prefix('/')?.starts_with(tag).then_some(content)?)
+            }
+        };
+        let end = start + content.len();
+        (!matches!(content.trim(), "" | "true" | "false"))
+            .then(|| self.spans.push(Span { range: start..end, reason }))?;
         Some(end)
     }
 

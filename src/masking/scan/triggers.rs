@@ -25,7 +25,7 @@ pub enum Trigger {
     /// Three bytes that could start an API key, and more that could go on with one.
     Key,
     Wallet,
-    /// A name followed by `:` or `=`.
+    /// A name followed by `:`, `=` or `>`.
     Assignment,
     HexColon,
     SecurityCode,
@@ -73,7 +73,7 @@ fn is_in_class(class: u8, byte: u8) -> bool {
         b'W' => b"013b".contains(&byte),
         b'x' => byte.is_ascii_alphanumeric(),
         b'l' => is_word_byte(byte) || b"\"' 12".contains(&byte),
-        b'=' => b":=".contains(&byte),
+        b'=' => b":=>".contains(&byte),
         b'h' => byte.is_ascii_hexdigit() || byte == b':',
         b'C' => lower == b'c',
         b'V' => lower == b'v',

@@ -12,6 +12,29 @@ fn text_with_nothing_to_hide_is_not_copied() {
 }
 
 #[test]
+fn json_that_starts_a_line_of_text_is_read_as_json() {
+    assert_hides(
+        &masker(&["secrets"]),
+        &[
+            "Found 2:\n[{\"credentials\": {\"db\": \"«one»\"}}, {\"credentials\": [\"«two»\"]}]\npassword=«three»",
+            r#"{"text": "```json\n{\"credentials\": {\"db\": \"«one»\"}}\n```"}"#,
+        ],
+    );
+}
+
+#[test]
+fn an_xml_element_is_a_field() {
+    assert_hides(
+        &masker(&["secrets"]),
+        &[
+            "<user><name>Jo</name><password>«hunter 2»</password><apiKey><![CDATA[«a<b»]]></apiKey></user>",
+            r#"<wsse:Password Type="urn:text">«hunter2»</wsse:Password>"#,
+            "<password></password> Send <token> in a header, <b>not</b> in the URL.",
+        ],
+    );
+}
+
+#[test]
 fn escapes_are_decoded_and_everything_else_keeps_its_bytes() {
     assert_hides(
         &masker(&["email", "card"]),
@@ -22,6 +45,14 @@ fn escapes_are_decoded_and_everything_else_keeps_its_bytes() {
             "[INFO] «jo@example.com»",
             "[«4111 1111 1111 1111»]",
         ],
+    );
+}
+
+#[test]
+fn what_python_writes_for_a_float_does_not_end_the_json() {
+    assert_hides(
+        &masker(&["secrets"]),
+        &[r#"{"scores": [NaN, Infinity, -Infinity], "credentials": {"db": "«hunter2»"}}"#],
     );
 }
 
