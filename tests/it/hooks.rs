@@ -35,6 +35,17 @@ fn in_tenant(toolgate: &Toolgate, tenant: &str) -> Mcp {
 }
 
 #[tokio::test]
+async fn a_date_that_a_script_returns_is_its_text() {
+    let body = "return { verdict: 'allow', args: { id: 1, reason: new Date(0) } };";
+    let (toolgate, upstream) = expenses::start(&hook("Dates", PATIENT, body)).await;
+
+    toolgate.member().call(FLAG, json!({ "id": 1, "reason": "odd" })).await.text();
+
+    let sent: Value = serde_json::from_slice(&upstream.last().body).unwrap();
+    assert_eq!(sent["reason"], "1970-01-01T00:00:00.000Z");
+}
+
+#[tokio::test]
 async fn a_hook_allows_or_denies_a_call_and_its_log_goes_on_record() {
     let body = r#"
         console.log(`${event.user.name} of ${event.tenant} calls ${event.tool.name}`, event.args);

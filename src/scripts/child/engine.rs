@@ -5,8 +5,10 @@ use std::rc::Rc;
 
 use boa_engine::builtins::promise::PromiseState;
 use boa_engine::module::IdleModuleLoader;
+use boa_engine::object::builtins::JsDate;
 use boa_engine::optimizer::OptimizerOptions;
-use boa_engine::{Context, JsError, JsNativeError, JsObject, JsResult, JsValue, Script, Source};
+use boa_engine::property::PropertyKey;
+use boa_engine::{Context, JsError, JsNativeError, JsObject, JsResult, JsString, JsValue, Script, Source};
 use serde_json::Value;
 
 use super::host;
@@ -39,9 +41,11 @@ impl Loaded {
             let event = JsValue::from_json(event, context)?;
             let returned = on_event.call(&JsValue::undefined(), &[event], context)?;
             context.run_jobs()?;
-            settled(returned)?.to_json(context)
+            let returned = settled(returned)?;
+            let mut json = returned.to_json(context)?.unwrap_or_default();
+            spell_out_dates(&mut json, &|_| Ok(returned.clone()), context).map(|()| json)
         };
-        call().map(Option::unwrap_or_default).map_err(describe)
+        call().map_err(describe)
     }
 }
 
@@ -66,6 +70,31 @@ fn settled(returned: JsValue) -> JsResult<JsValue> {
         Some(PromiseState::Pending) => {
             Err(JsNativeError::error().with_message("the promise from onEvent never settles").into())
         }
+    }
+}
+
+/// The engine makes `{}` of a Date. `JSON.stringify` does not, but takes five times as long.
+fn spell_out_dates(
+    json: &mut Value,
+    original: &dyn Fn(&mut Context) -> JsResult<JsValue>,
+    context: &mut Context,
+) -> JsResult<()> {
+    let member =
+        |key: PropertyKey, context: &mut Context| original(context)?.to_object(context)?.get(key, context);
+    match json {
+        Value::Object(fields) if fields.is_empty() => {
+            if let Some(date) = original(context)?.as_object().and_then(|it| JsDate::from_object(it).ok()) {
+                *json = date.to_json(context)?.to_json(context)?.unwrap_or_default();
+            }
+            Ok(())
+        }
+        Value::Object(fields) => fields.iter_mut().try_for_each(|(key, field)| {
+            spell_out_dates(field, &|context| member(JsString::from(&**key).into(), context), context)
+        }),
+        Value::Array(items) => items.iter_mut().enumerate().try_for_each(|(index, item)| {
+            spell_out_dates(item, &|context| member(index.into(), context), context)
+        }),
+        _ => Ok(()),
     }
 }
 
