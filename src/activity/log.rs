@@ -1,6 +1,6 @@
 //! The handle through which Activities are written and read.
 
-use std::sync::atomic::AtomicI64;
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -43,6 +43,7 @@ pub struct Activities {
     maintenance: Arc<Mutex<Connection>>,
     metrics: Arc<Metrics>,
     traces: Arc<OnceLock<Traces>>,
+    is_stopping: Arc<AtomicBool>,
 }
 
 /// One Activity's place in the log. Writing through it again replaces what it wrote before.
@@ -63,6 +64,7 @@ impl Activities {
             maintenance: Arc::new(ACTIVITIES.open(dir)?.into()),
             metrics: Arc::default(),
             traces: Arc::default(),
+            is_stopping: Arc::default(),
         })
     }
 
@@ -86,6 +88,15 @@ impl Activities {
     ) -> Result<T> {
         let connection = self.maintenance.clone();
         tokio::task::spawn_blocking(move || write(&mut connection.lock())).await?
+    }
+
+    pub fn note_stop(&self) {
+        self.is_stopping.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether a call that is dropped now may have been cut off by the server, and not by its caller.
+    pub fn is_stopping(&self) -> bool {
+        self.is_stopping.load(Ordering::Relaxed)
     }
 
     /// Marks what an earlier server left in progress. Call it before serving, with the server's lock held.

@@ -170,6 +170,12 @@ fn masked(guards: Option<&Guards>, mut text: String) -> String {
 
 impl Drop for Record<'_> {
     fn drop(&mut self) {
+        // As after a crash, the next start marks it as unknown and tells the operator.
+        if self.log.is_stopping()
+            && self.activity.as_ref().is_some_and(|it| it.outcome == Outcome::InProgress)
+        {
+            return;
+        }
         if let Some((slot, activity)) = self.finish(Outcome::Cancelled) {
             self.log.write_later(slot, activity);
         }

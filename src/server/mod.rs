@@ -1,9 +1,9 @@
 //! The life of a server: start, reload and stop.
 
-mod declared;
 mod endpoints;
 mod listener;
 mod metrics;
+mod mistakes;
 mod signals;
 mod tls;
 mod trial;
@@ -19,7 +19,7 @@ use anyhow::Context;
 use futures_util::FutureExt;
 use futures_util::future::{join, join3};
 
-pub use self::declared::workflow_mistakes;
+pub use self::mistakes::mistakes;
 use self::signals::{Signal, Signals};
 pub use self::trial::Trial;
 use self::upkeep::Upkeep;
@@ -27,9 +27,10 @@ use crate::activity::Activities;
 use crate::api::Api;
 use crate::app::App;
 use crate::config::{Config, Settings};
-use crate::error::{Error, Result};
+use crate::error::{Result, Severity};
 use crate::sources::import::Watcher;
 use crate::store::{DataDir, ServerLock};
+use crate::text::counted;
 
 /// How long start-up waits for the first import from a remote resource, which then goes on without it.
 const FIRST_IMPORT_PATIENCE: Duration = Duration::from_secs(3);
@@ -61,9 +62,8 @@ impl Server {
         })?;
         let abandoned = Activities::close_abandoned(&dir)?;
         if abandoned > 0 {
-            tracing::warn!(
-                "{abandoned} calls were cut off by the last stop. See `toolgate activities --outcome unknown`."
-            );
+            let calls = counted(abandoned, "call");
+            tracing::warn!("The last stop cut off {calls}. See `toolgate activities --outcome unknown`.");
         }
         let (app, api) = assemble(&dir, &settings, listener.local_addr()?)?;
         let upkeep = Upkeep::prepare(&app, &settings).await?;
@@ -105,6 +105,7 @@ impl Server {
                 }
             }
             tracing::info!("Stopping once the calls in progress have ended.");
+            app.activities.note_stop();
             app.stopping.cancel();
             std::future::pending().await
         };
@@ -151,16 +152,7 @@ async fn apply(app: &App, config: Option<&Config>) -> Result<()> {
     if let Some(config) = config {
         config.apply(&app.catalog, &app.identity, &app.activities).await?;
         app.importer.import_local().await?;
-        check_declared_scripts(app).await?;
-        declared::check_scripts(app).await?;
-    }
-    Ok(())
-}
-
-async fn check_declared_scripts(app: &App) -> Result<()> {
-    for hook in app.catalog.current().await?.guards.hooks.iter().filter(|hook| hook.declared) {
-        let checked = app.gateway.hooks.check_syntax(&hook.tenant, &hook.script).await;
-        checked.map_err(|error| Error::invalid(format!("In the hook \"{}\": {error}", hook.name)))?;
+        mistakes::check_scripts(app).await?;
     }
     Ok(())
 }
@@ -168,19 +160,21 @@ async fn check_declared_scripts(app: &App) -> Result<()> {
 async fn reload(app: &App, dir: &DataDir, path: &std::path::Path) -> anyhow::Result<()> {
     let config = Config::read(path)?;
     // A description that cannot be imported shows only after the entries are applied, so try on a copy first.
-    Trial::of(&config, dir.path()).await?;
+    let trial = Trial::of(&config, dir.path()).await?;
+    trial.check_settings(&config.settings).await?;
+    let unread = trial.app.importer.outdated().await?;
+    // A mistake that is being served already must not block its own repair, or any other change.
+    let known = mistakes(app, &[]).await?;
+    let mut found = mistakes(&trial.app, &unread).await?.into_iter();
+    if let Some(mistake) = found.find(|it| it.severity == Severity::Error && !known.contains(it)) {
+        anyhow::bail!(mistake.message);
+    }
     apply(app, Some(&config)).await?;
     Ok(warn_of_likely_mistakes(app).await?)
 }
 
 async fn warn_of_likely_mistakes(app: &App) -> Result<()> {
-    workflow_mistakes(app).await?.iter().for_each(|mistake| tracing::warn!("{}", mistake.message));
-    let snapshot = app.catalog.current().await?;
-    snapshot.unmatched_patterns(None).iter().for_each(|unmatched| tracing::warn!("{unmatched}"));
-    snapshot
-        .policy_warnings(None, app.site.knows_countries())
-        .iter()
-        .for_each(|warning| tracing::warn!("{warning}"));
+    mistakes(app, &[]).await?.iter().for_each(|mistake| tracing::warn!("{}", mistake.message));
     Ok(())
 }
 

@@ -140,6 +140,26 @@ async fn a_reload_applies_the_file_and_a_bad_one_changes_nothing() {
 }
 
 #[tokio::test]
+async fn a_reload_that_would_leave_a_rule_without_its_tools_is_refused() {
+    let rule = |name: &str, pattern: &str| {
+        format!("[[access_rules]]\nname = '{name}'\ntools = ['{pattern}']\nroles = ['finance']\n")
+    };
+    let idle = rule("Idle", "gone_*");
+    let (toolgate, upstream) = expenses::start(&(rule("Deletes", "expenses_delete*") + &idle)).await;
+    let member = toolgate.member();
+    let reload_with = async |pattern: &str| {
+        toolgate.write("toolgate.toml", expenses::config(&upstream, &(rule("Deletes", pattern) + &idle)));
+        toolgate.reload().await
+    };
+
+    let said = reload_with("expenses_delte*").await;
+    assert!(said.contains("not reloaded") && said.contains("expenses_delte*"), "{said}");
+    member.call("expenses_deleteExpense", json!({ "id": 1 })).await.failure("not_found");
+
+    assert!(reload_with("expenses_deleteExpense").await.contains("Applied the entries"));
+}
+
+#[tokio::test]
 async fn what_the_file_declares_is_read_only_but_its_tools_are_not() {
     let (mut toolgate, upstream) = expenses::start("").await;
     let admin = toolgate.admin();

@@ -54,7 +54,7 @@ impl Importer {
     pub async fn import_if_outdated(&self, resource: &Arc<Resource>) -> Result<bool> {
         let last = self.last(resource).await?;
         let asked_by = last.as_ref().and_then(|last| last.inputs.asked_by.clone());
-        if !resource.declared || resource.status != Status::Active || self.is_current(resource, last).await? {
+        if !self.is_outdated(resource, last).await? {
             return Ok(false);
         }
         let report = self.import(resource, Upload::default(), Author::ConfigFile, asked_by).await?;
@@ -77,6 +77,22 @@ impl Importer {
             self.record(activity, resource, &report.changes).await?;
         }
         Ok(true)
+    }
+
+    /// The remote resources that have yet to be imported from as the config file says.
+    pub async fn outdated(&self) -> Result<Vec<Arc<Resource>>> {
+        let mut outdated = Vec::new();
+        for resource in self.catalog.current().await?.resources.iter().filter(|resource| !is_local(resource))
+        {
+            if self.is_outdated(resource, self.last(resource).await?).await? {
+                outdated.push(resource.clone());
+            }
+        }
+        Ok(outdated)
+    }
+
+    async fn is_outdated(&self, resource: &Arc<Resource>, last: Option<LastImport>) -> Result<bool> {
+        Ok(resource.declared && resource.status == Status::Active && !self.is_current(resource, last).await?)
     }
 
     pub(super) async fn last(&self, resource: &Resource) -> Result<Option<LastImport>> {
@@ -114,17 +130,13 @@ impl Importer {
     pub async fn check_now(&self, resource: &Arc<Resource>) -> Result<()> {
         let problem = match self.last(resource).await? {
             None => "There is nothing to compare with yet. Import its tools first.",
-            Some(last) if was_uploaded(&last) => {
+            Some(last) if last.inputs.were_uploaded() => {
                 "Its description was uploaded. Upload the new one to update it."
             }
             Some(last) => return self.check(resource, last.inputs.asked_by).await,
         };
         Err(Error::Conflict(problem.into()))
     }
-}
-
-fn was_uploaded(last: &LastImport) -> bool {
-    last.inputs.documents.keys().any(|location| location.starts_with("upload:"))
 }
 
 fn is_local(resource: &Resource) -> bool {

@@ -62,7 +62,8 @@ pub async fn a_repeated_call_stops_waiting_for_its_step_up() {
 #[tokio::main(flavor = "current_thread")]
 pub async fn a_stop_cuts_off_a_call() {
     let upstream = hanging();
-    let mut toolgate = api_at(&upstream.url, OPEN).start().await;
+    let changing = "{ openapi: 3.1.0, paths: { '/{id}': { post: { operationId: get, parameters: [{ name: id, in: path }] } } } }";
+    let mut toolgate = api_at(&upstream.url, OPEN).file("api.yaml", changing).start().await;
     let call = get(&toolgate.member());
     let call = tokio::spawn(async { call.send().await?.text().await });
     eventually("the call is forwarded", async || upstream.received().pop()).await;
@@ -74,6 +75,9 @@ pub async fn a_stop_cuts_off_a_call() {
 
     lasts("Finishing calls at a stop", cut_off).await.unwrap_err();
     assert!(toolgate.stop().await);
+    toolgate.start_again().await;
+    assert!(toolgate.log().contains("The last stop cut off 1 call."));
+    assert_eq!(toolgate.calls()[0]["outcome"], "unknown");
 }
 
 #[tokio::main(flavor = "current_thread")]
