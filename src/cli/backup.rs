@@ -10,6 +10,7 @@ use crate::activity::{Activities, Activity, ActivitySettings, Via};
 use crate::gateway::approvals;
 use crate::store::backup::{self, Restored};
 use crate::store::{DataDir, MAIN, RUNS, tenants};
+use crate::text::counted;
 use crate::workflows::{runs, scheduler};
 
 #[derive(clap::Args)]
@@ -82,14 +83,12 @@ impl Restore {
         let origin = key_from.map_or("the backup".into(), |path| path.display().to_string());
         println!("The sealing key came from {origin}.");
         if cut_off > 0 {
-            println!(
-                "{cut_off} runs were in progress then. They are now Failed, so that none repeats a call unasked."
-            );
+            let runs = counted(cut_off, "run");
+            println!("Marked {runs} in progress as Failed, so that no call is repeated unasked.");
         }
         if cancelled > 0 {
-            println!(
-                "{cancelled} requests for approval were open then. They are cancelled, as their calls may have run."
-            );
+            let requests = counted(cancelled, "open request");
+            println!("Cancelled {requests} for approval, as such a call may have run since.");
         }
         if let Some(folder) = replaced {
             println!(

@@ -21,6 +21,7 @@ use crate::time::Timestamp;
 
 /// The comment in a backup's gzip header.
 const MARK: &[u8] = b"Toolgate backup";
+const STAGING_PREFIX: &str = ".toolgate-staging-";
 const FILES: [&str; 4] = [RUNS.file, MAIN.file, ACTIVITIES.file, KEY_FILE];
 
 pub struct Restored {
@@ -37,6 +38,9 @@ pub fn create(dir: &DataDir, target: &Path, with_key: bool) -> anyhow::Result<()
     let is_taken = fs::metadata(&target).is_ok_and(|found| !found.is_file() || found.len() > 0);
     ensure!(!is_taken || open(&target).is_ok(), "it exists, and is not a backup; choose another name");
     let folder = target.parent().filter(|folder| folder.is_dir()).context("its folder does not exist")?;
+
+    // Or a backup that cannot be restored might replace one that can.
+    dir.lock_for_opening().and_then(|_opening| Ok(super::open_sealer(dir, &MAIN.open(dir)?)?))?;
 
     let (_staging, copy) = stage_in(folder)?;
     let mut file = NamedTempFile::new_in(copy.path())?;
@@ -64,7 +68,7 @@ pub struct Verified<'a> {
     copy: DataDir,
     taken_at: Timestamp,
     key_from: Option<PathBuf>,
-    _staging: TempDir,
+    _staging: Staging,
 }
 
 /// `key` is for a backup without one. The default is the key that `dir` has.
@@ -135,11 +139,24 @@ fn open(path: &Path) -> anyhow::Result<(GzDecoder<File>, Timestamp)> {
     Ok((contents, Timestamp(taken_at.context("it is not a Toolgate backup")?.into())))
 }
 
-/// On the disk of `folder`, so that files can be renamed into it.
-fn stage_in(folder: &Path) -> anyhow::Result<(TempDir, DataDir)> {
-    let staging = TempDir::with_prefix_in(".toolgate-", folder)?;
+/// A folder that is deleted when dropped, and the lock that shows that it is in use.
+type Staging = (TempDir, File);
+
+/// On the disk of `folder`, so that files can be renamed into it. It deletes those that a killed command left there.
+fn stage_in(folder: &Path) -> anyhow::Result<(Staging, DataDir)> {
+    for found in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if found.file_name().to_string_lossy().starts_with(STAGING_PREFIX)
+            && File::open(found.path()).is_ok_and(|left| left.try_lock().is_ok())
+        {
+            fs::remove_dir_all(found.path()).ok();
+        }
+    }
+    let staging = TempDir::with_prefix_in(STAGING_PREFIX, folder)?;
+    let lock = File::open(staging.path())?;
+    // Some network disks have no such locks, and then nothing is deleted above either.
+    lock.try_lock().ok();
     let copy = DataDir::open(staging.path().to_owned())?;
-    Ok((staging, copy))
+    Ok(((staging, lock), copy))
 }
 
 fn unpack(contents: GzDecoder<File>, copy: &DataDir) -> anyhow::Result<()> {

@@ -50,6 +50,22 @@ async fn a_backup_taken_during_calls_brings_back_tools_credentials_tokens_and_ac
     assert_eq!(request.unwrap().header("x-api-key"), Some(expenses::KEY));
 }
 
+#[test]
+fn a_backup_clears_up_after_a_killed_one_and_is_not_made_with_a_foreign_key() {
+    let (setup, other) = (Setup::new("").file(".toolgate-staging-left/runs.db", ""), Setup::new(""));
+    for setup in [&setup, &other] {
+        setup.token("ann", &["member"]);
+    }
+    setup.output(&["backup", "b"]);
+    assert!(!setup.path(".toolgate-staging-left").exists());
+    let good = fs::read(setup.path("b")).unwrap();
+
+    fs::copy(other.path("data/secret.key"), setup.path("data/secret.key")).unwrap();
+
+    assert!(setup.run(&["backup", "b"]).stderr.contains("is not the key of this database"));
+    assert_eq!(fs::read(setup.path("b")).unwrap(), good);
+}
+
 #[tokio::test]
 async fn a_restore_waits_for_the_server_to_stop_and_keeps_what_it_replaces() {
     let (mut toolgate, _upstream) = start("").await;
@@ -170,7 +186,7 @@ async fn a_run_that_was_waiting_in_the_backup_does_not_repeat_what_it_did_since(
     eventually("it deletes", async || upstream.received().pop()).await;
 
     toolgate.kill();
-    assert!(toolgate.output(&["restore", "b"]).contains("1 runs were in progress"));
+    assert!(toolgate.output(&["restore", "b"]).contains("Marked 1 run in progress"));
     toolgate.start_again().await;
 
     let restored = toolgate.admin().get(&run).await.ok();
@@ -201,7 +217,7 @@ async fn a_call_that_was_approved_in_the_backup_does_not_run_again_and_its_calle
     toolgate.start_again().await;
 
     assert!(delete().await.error("approval_rejected").contains("may have run"));
-    assert!(said.contains("1 requests for approval were open"), "{said}");
+    assert!(said.contains("Cancelled 1 open request for approval"), "{said}");
     assert_eq!(upstream.received().len(), 1);
 }
 
