@@ -3,6 +3,7 @@
 //! The log is the queue: the stream only remembers how far it has come, so calls never wait for it.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -11,7 +12,6 @@ use http::{HeaderMap, HeaderValue, Method};
 use rusqlite::Connection;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tokio::io::AsyncWriteExt;
 
 use super::position::{Follower, Position, newest_id};
 use super::{Activities, Filter, Order, Outcome, Recorded, query};
@@ -101,7 +101,7 @@ impl Stream {
             match &self.webhook {
                 _ if lines.is_empty() => {}
                 Some(webhook) => webhook.send(lines).await?,
-                None => print(&lines).await?,
+                None => print(lines).await?,
             }
             self.activities.maintain(move |connection| Follower::Stream.move_to(connection, &end)).await?;
             if is_last {
@@ -119,10 +119,11 @@ impl Stream {
     }
 }
 
-async fn print(lines: &str) -> std::io::Result<()> {
-    let mut output = tokio::io::stdout();
-    output.write_all(lines.as_bytes()).await?;
-    output.flush().await
+/// On a thread that nothing joins, so that a reader who has stalled cannot keep the server from ending.
+async fn print(lines: String) -> anyhow::Result<()> {
+    let (done, printed) = tokio::sync::oneshot::channel();
+    std::thread::Builder::new().spawn(move || done.send(std::io::stdout().write_all(lines.as_bytes())))?;
+    Ok(printed.await??)
 }
 
 impl Webhook {

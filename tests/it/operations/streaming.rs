@@ -1,12 +1,14 @@
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use aws_lc_rs::hmac;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::{get_expense, start};
-use crate::support::{PATIENCE, Reply, Upstream, eventually};
+use crate::support::{Mcp, PATIENCE, Reply, Setup, Upstream, eventually};
 
 const KEY: &[u8] = b"twenty-four bytes or more";
 
@@ -92,4 +94,27 @@ async fn activities_go_to_standard_output_as_the_command_prints_them() {
     get_expense(&toolgate.member(), 1).await;
 
     toolgate.wait_for_log(&toolgate.output(&["activities", "--kind", "call"])).await;
+}
+
+#[tokio::test]
+async fn a_reader_of_standard_output_that_has_stalled_does_not_keep_the_server_from_ending() {
+    let setup = Setup::new("activity_stream.stdout = true");
+    let token = setup.token("ann", &["member"]);
+    let mut command = tokio::process::Command::from(setup.command(&["serve", "--listen", "127.0.0.1:0"]));
+    let mut server =
+        command.stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
+    let mut log = BufReader::new(server.stderr.take().unwrap()).lines();
+    let url = loop {
+        if let Some((_, url)) = log.next_line().await.unwrap().unwrap().split_once("The MCP endpoint is ") {
+            break url.to_owned();
+        }
+    };
+    // More than a pipe holds.
+    for _ in 0..4 {
+        Mcp::new(&url, &token).call("none", json!({ "text": "x".repeat(60_000) })).await.failure("not_found");
+    }
+
+    assert!(Command::new("kill").arg(server.id().unwrap().to_string()).status().unwrap().success());
+
+    assert!(eventually("the server ends", async || server.try_wait().unwrap()).await.success());
 }
