@@ -35,6 +35,12 @@ CREATE TABLE entries (
 
 CREATE UNIQUE INDEX entries_by_name ON entries (kind, tenant, name) WHERE deleted_at IS NULL;
 
+-- The config file's variables whose values stand in an entry's readable fields, so that an export can name them.
+CREATE TABLE config_variables (
+    name  TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE tools (
     id            TEXT PRIMARY KEY,
     resource_id   TEXT NOT NULL REFERENCES entries (id),

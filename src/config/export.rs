@@ -1,4 +1,5 @@
-//! Writes the stored catalog as a config file. No secret is in it: each becomes a variable.
+//! Writes the stored catalog as a config file. Write-only fields become variables, and so do the values that
+//! variables gave.
 //!
 //! One walk serves every kind of entry. Its schema tells fields, which are respelled, from the keys of
 //! people's own maps, which are not.
@@ -10,6 +11,7 @@ use schemars::JsonSchema;
 use serde_json::Value;
 
 use super::entries::{Declarations, Declared};
+use super::used_variables::UsedVariables;
 use crate::catalog::tools::servers;
 use crate::catalog::{Kind, ResourceSpec};
 use crate::error::Result;
@@ -28,6 +30,7 @@ pub struct Export {
     pub variables: BTreeSet<String>,
     /// Where the file differs from the catalog.
     pub warnings: Vec<String>,
+    used: UsedVariables,
 }
 
 /// One entry on its way into the file.
@@ -41,7 +44,7 @@ pub(super) struct Item<'a> {
 
 impl Export {
     pub fn of(db: &Db<'_>) -> Result<Self> {
-        let mut export = Self { text: HEADING.into(), ..Self::default() };
+        let mut export = Self { text: HEADING.into(), used: UsedVariables::load(db)?, ..Self::default() };
         Declarations::none().export(db, &mut export)?;
         Ok(export)
     }
@@ -68,8 +71,9 @@ impl Export {
     pub(super) fn add<T: JsonSchema>(&mut self, item: Item<'_>) -> Result<()> {
         let Item { section, tenant, name, fields, secrets } = item;
         let root = schemars::schema_for!(T).to_value();
-        let mut walk = Walk { root: &root, has_lost_values: false };
-        let mut entry = walk.table(&root, fields);
+        let mut walk =
+            Walk { root: &root, used: &self.used, variables: &mut self.variables, has_lost_values: false };
+        let (mut entry, has_lost_values) = (walk.table(&root, fields), walk.has_lost_values);
 
         let own_tenant = if tenant == tenants::DEFAULT { "" } else { tenant };
         for (field, secret) in secrets.into_iter().filter(|(_, secret)| !is_blank(secret)) {
@@ -78,7 +82,7 @@ impl Export {
         if !own_tenant.is_empty() {
             entry.insert("tenant".into(), tenant.into());
         }
-        if walk.has_lost_values {
+        if has_lost_values {
             self.warnings.push(format!(
                 "In {section}, \"{name}\" holds a null or a huge number, which TOML lacks. It is left out."
             ));
@@ -156,6 +160,8 @@ pub(super) fn workflow(
 
 struct Walk<'a> {
     root: &'a Value,
+    used: &'a UsedVariables,
+    variables: &'a mut BTreeSet<String>,
     has_lost_values: bool,
 }
 
@@ -181,7 +187,7 @@ impl<'a> Walk<'a> {
             Value::Bool(flag) => Some(flag.into()),
             Value::Number(number) if number.is_f64() => number.as_f64().map(Into::into),
             Value::Number(number) => number.as_i64().map(Into::into),
-            Value::String(text) => Some(text.replace("${", "$${").into()),
+            Value::String(text) => Some(self.used.write(&text, self.variables).into()),
             Value::Array(items) => {
                 let schema = self.part(schema, "items");
                 Some(items.into_iter().filter_map(|item| self.value(schema, item)).collect::<Vec<_>>().into())

@@ -6,9 +6,12 @@ mod schema;
 mod settings;
 mod source;
 mod tools;
+mod used_variables;
 mod variables;
 mod wording;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Context;
@@ -32,6 +35,8 @@ pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 pub struct Config {
     pub settings: Settings,
     declarations: Declarations,
+    /// The values of its variables, by name.
+    used: BTreeMap<String, String>,
 }
 
 impl Config {
@@ -43,9 +48,12 @@ impl Config {
     pub fn parse(text: &str, path: &Path, variables: Variables<'_>) -> Result<Self, ConfigError> {
         let source = Source::new(text, path)?;
         let mut root = source.parse()?;
-        root.expand(variables)?;
+        let used = RefCell::new(BTreeMap::new());
+        root.expand(&|name| {
+            variables(name).inspect(|value| drop(used.borrow_mut().insert(name.into(), value.clone())))
+        })?;
         let declarations = Declarations::take_from(&mut root)?;
-        Ok(Self { settings: Settings::from_table(root)?, declarations })
+        Ok(Self { settings: Settings::from_table(root)?, declarations, used: used.into_inner() })
     }
 
     /// Only the given settings, so that a command needs none of the server's secrets in its environment.
@@ -60,9 +68,10 @@ impl Config {
 
     /// Makes the declared entries those of this file, all at once or not at all.
     pub async fn apply(&self, catalog: &Catalog, identity: &Identity, activities: &Activities) -> Result<()> {
-        let declarations = self.declarations.clone();
+        let (declarations, used) = (self.declarations.clone(), self.used.clone());
         let apply = move |db: &Db<'_>| {
             let changed = declarations.apply(db)?;
+            used_variables::remember(db, &used)?;
             federation::withdraw_unmapped_roles(db)?;
             definition::check_tool_names(db)?;
             Ok(changed)

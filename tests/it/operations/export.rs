@@ -45,6 +45,17 @@ async fn an_export_reproduces_what_the_api_made_with_edited_disabled_and_registe
 }
 
 #[tokio::test]
+async fn what_a_variable_gave_to_a_readable_field_is_that_variable_again() {
+    let config = "[[resources]]\nname = 'bot'\nkind = 'openapi'\nauth = 'none'\nbase_url = 'http://127.0.0.1:${PORT}/bot${KEY}/v1'";
+    let toolgate = Setup::new(config).env("KEY", "123:key-of-the-bot").env("PORT", "9").start().await;
+
+    let exported = toolgate.run(&["export"]);
+
+    assert!(exported.stdout.contains("http://127.0.0.1:9/bot${KEY}/v1"), "{}", exported.stdout);
+    assert!(exported.stderr.ends_with(":\n  KEY\n"), "{}", exported.stderr);
+}
+
+#[tokio::test]
 async fn a_described_resource_takes_along_only_the_tools_that_people_changed() {
     let (toolgate, _upstream) = expenses::start("").await;
     let admin = toolgate.admin();
