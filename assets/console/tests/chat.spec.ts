@@ -67,9 +67,8 @@ test("confirm a call in chat", async ({ page, start }) => {
   await expect(messages).toContainText("I left it.");
   expect(await toolsets()).toEqual(["reports"]);
 
-  start.expectStatus(404);
   await open(page, "Activity");
   await page.getByRole("link", { name: "own_createToolset" }).first().click();
-  await page.getByRole("dialog").getByRole("link", { name: "reply" }).click();
-  await expect(page.getByText("It may be a turn of a chat, which is private.")).toBeVisible();
+  await expect(page.getByRole("dialog")).toContainText("Chat");
+  await expect(page.getByRole("dialog").locator("a[href^='/runs/']")).toHaveCount(0);
 });

@@ -35,6 +35,12 @@ export function parseIfJson(text: string): unknown {
 
 export const prettyJson = (value: unknown): string => JSON.stringify(value, null, 2) ?? "";
 
+const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
+/** Spells out the characters that show as nothing, or that change the order in which others show. */
+export const legible = (text: string): string =>
+  text.replace(/\p{Cf}/gu, (found) => found.split("").map(escapeUnit).join(""));
+
 export const sameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 export const isObject = (value: unknown): value is JsonObject =>

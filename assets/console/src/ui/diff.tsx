@@ -1,7 +1,7 @@
 import { structuredPatch } from "diff";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { prettyJson } from "@/lib";
+import { legible, prettyJson } from "@/lib";
 
 /** Past this many changed lines, comparing would hang the tab. */
 const MAX_EDITS = 4000;
@@ -26,7 +26,7 @@ export function Diff({ before, after }: { before: unknown; after: unknown }): JS
           {lines.map((line, index) => (
             <div key={index} class={KINDS[line.charAt(0)]}>
               <span>{line.charAt(0)}</span>
-              {line.slice(1)}
+              {legible(line.slice(1))}
             </div>
           ))}
         </div>

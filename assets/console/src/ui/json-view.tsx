@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { isObject, plural, prettyJson } from "@/lib";
+import { isObject, legible, plural, prettyJson } from "@/lib";
 import { CodeBlock } from "./code";
 
 /** How many members of an object or a list are drawn at a time. */
@@ -20,7 +20,8 @@ function JsonNode({ value, depth, indent }: { value: unknown; depth: number; ind
   const [limit, setLimit] = useState(depth > 0 ? BATCH : 0);
   const isList = Array.isArray(value);
   if (!isList && !isObject(value)) {
-    return <span class={typeof value === "string" ? "json-string" : "json-literal"}>{JSON.stringify(value)}</span>;
+    const text = legible(prettyJson(value));
+    return <span class={typeof value === "string" ? "json-string" : "json-literal"}>{text}</span>;
   }
   const members = Object.entries(value);
   const [open, close] = isList ? "[]" : "{}";
@@ -41,7 +42,7 @@ function JsonNode({ value, depth, indent }: { value: unknown; depth: number; ind
       {members.slice(0, limit).map(([key, member], index) => (
         <span key={key}>
           {`\n${inner}`}
-          {!isList && <span class="json-key">{JSON.stringify(key)}: </span>}
+          {!isList && <span class="json-key">{legible(JSON.stringify(key))}: </span>}
           <JsonNode value={member} depth={depth - 1} indent={inner} />
           {index < members.length - 1 && ","}
         </span>

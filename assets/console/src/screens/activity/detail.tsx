@@ -57,6 +57,7 @@ function Detail({ activity }: { activity: Activity }): JSX.Element {
           Tool: isTool && <a href={`/tools/${targetId}`}>{activity.tool}</a>,
           Changed: kind === "change" && (activity.targetName ?? targetId),
           Run: runId && <a href={`/runs/${runId}`}>{activity.step ?? runId}</a>,
+          Chat: activity.conversationId,
           Agent: activity.agent,
           Took: durationMicros > 0 && formatDuration(durationMicros / 1000) + inApi,
         }}

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { can, useQuery } from "@/api";
-import { isObject, type JsonObject } from "@/lib";
+import { isObject, type JsonObject, legible } from "@/lib";
 import { ArgumentsField, JsonView } from "@/ui";
 
 /** All that would be sent, with nothing folded away. */
@@ -9,7 +9,7 @@ export function ArgumentList({ value }: { value: JsonObject }): JSX.Element {
   const show = (it: unknown) => {
     if (isObject(it) || Array.isArray(it)) return <JsonView value={it} depth={Number.POSITIVE_INFINITY} />;
     return typeof it === "string" && it !== "" ? (
-      <bdi>{it}</bdi>
+      <bdi>{legible(it)}</bdi>
     ) : (
       <span class="mono json-literal">{JSON.stringify(it)}</span>
     );
@@ -18,7 +18,7 @@ export function ArgumentList({ value }: { value: JsonObject }): JSX.Element {
     <dl class="arguments">
       {Object.entries(value).map(([name, it]) => (
         <div key={name}>
-          <dt class="mono muted">{name}</dt>
+          <dt class="mono muted">{legible(name)}</dt>
           <dd>{show(it)}</dd>
         </div>
       ))}

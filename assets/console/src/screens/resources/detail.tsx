@@ -136,8 +136,11 @@ function Attention({ resource, status }: About): JSX.Element {
       Review
     </Button>
   );
-  const connect = resource.auth === "user_oauth" && (
-    <Button small href={`/connect/${resource.id}`} target="_self">
+  // Only the server can make the link, which names its person.
+  const connections = useList("listConnections", resource.auth === "user_oauth" && {}).data;
+  const connection = connections?.find(({ resourceId }) => resourceId === resource.id);
+  const connect = connection && (
+    <Button small href={connection.url} target="_self">
       Connect your account
     </Button>
   );

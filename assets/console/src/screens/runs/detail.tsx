@@ -36,7 +36,7 @@ export function RunPage({ id }: { id: string }): JSX.Element {
     <Page title="Run" parent={PARENT}>
       {detail.error?.status === 404 ? (
         <Empty icon={SearchX} title="This run cannot be shown">
-          It may be a turn of a chat, which is private. Or it is someone else’s, or older than runs are kept for.
+          It is someone else’s, or older than runs are kept for.
         </Empty>
       ) : (
         <Loaded query={detail}>{() => null}</Loaded>
