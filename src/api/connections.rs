@@ -1,9 +1,6 @@
 //! `/api/connections`: the caller's own accounts at resources.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use super::paging::{List, Paged};
+use super::paging::{List, NoFilter, Paged};
 use super::route::{Access, Context, Deleted, Route};
 use crate::error::{Error, Result};
 use crate::identity::Owner;
@@ -21,11 +18,7 @@ pub(super) fn routes() -> Vec<Route> {
     ]
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Unfiltered {}
-
-async fn list(context: Context, Paged(_, page): Paged<Unfiltered>) -> Result<List<Connection>> {
+async fn list(context: Context, Paged(NoFilter {}, page): Paged<NoFilter>) -> Result<List<Connection>> {
     let (app, caller) = (&context.app, context.caller()?);
     let shelf = app.gateway.shelf(caller.clone(), None).await?;
     let all = app.credentials.connections(shelf.personal_resources(), &Owner::of(&caller.principal)).await?;

@@ -9,7 +9,7 @@ use crate::store::sha256;
 
 /// Leaves room for the server's name, which clients put in front inside their own limit of 60 or 64.
 const MAX_GENERATED_CHARS: usize = 48;
-const MAX_CHARS: usize = 64;
+pub const MAX_CHARS: usize = 64;
 const MAX_PREFIX_CHARS: usize = 32;
 const HASH_BYTES: usize = 3;
 

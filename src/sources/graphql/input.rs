@@ -15,9 +15,9 @@ use serde_json::{Value, json};
 use super::descriptions::{describe, lines};
 use super::scalars::{self, JsonTypes};
 use crate::catalog::InputSchema;
+use crate::catalog::schema_rules::MAX_ARGUMENT_CHARS;
 use crate::store::sha256;
 
-const MAX_ARGUMENT_NAME_BYTES: usize = 64;
 const MAX_NOTE_BYTES: usize = 1000;
 /// Of objects and lists together, required ones too.
 const MAX_LEVELS: usize = 24;
@@ -155,11 +155,11 @@ impl<'s> Inputs<'s> {
 
 /// The tool's name for a GraphQL argument, whose length alone can make clients refuse it.
 pub(super) fn argument_name(name: &str) -> String {
-    if name.len() <= MAX_ARGUMENT_NAME_BYTES {
+    if name.len() <= MAX_ARGUMENT_CHARS {
         return name.to_owned();
     }
     let hash = hex::encode(&sha256(name)[..4]);
-    format!("{}-{hash}", &name[..MAX_ARGUMENT_NAME_BYTES - 1 - hash.len()])
+    format!("{}-{hash}", &name[..MAX_ARGUMENT_CHARS - 1 - hash.len()])
 }
 
 /// Where in the arguments a value lies.

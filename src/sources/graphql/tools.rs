@@ -12,13 +12,11 @@ use super::selection::{self, Selections};
 use super::{Source, operations, schema};
 use crate::catalog::operation::graphql::{Target, Variable};
 use crate::catalog::operation::{GraphqlOperation, Operation};
-use crate::catalog::{Definition, Discovery, InputSchema, MAX_DEFINITION_BYTES, Notes, Skipped};
+use crate::catalog::{Definition, Discovery, InputSchema, MAX_DEFINITION_BYTES, Notes, Skipped, names};
 use crate::error::Result;
 use crate::json::Object;
 
 const MAX_WARNINGS: usize = 100;
-/// The longest that a tool can be given later.
-const LONGEST_NAME_CHARS: usize = 64;
 
 /// A tool before it has a unique name and an input schema.
 pub(super) struct Draft {
@@ -49,7 +47,7 @@ pub(super) fn convert(source: &Source, documents: &[Source], read_only: bool) ->
     let mut tools = Vec::with_capacity(drafts.len());
     for draft in drafts {
         let (mut tool, arguments) = draft.into_definition();
-        let taken = serde_json::to_string(&tool.listed(&"n".repeat(LONGEST_NAME_CHARS)))?.len();
+        let taken = serde_json::to_string(&tool.listed(&"n".repeat(names::MAX_CHARS)))?.len();
         let Some(fitted) = inputs.fit(&arguments, &mut scratch[taken..]) else {
             let reason =
                 format!("Its {} arguments do not fit in {MAX_DEFINITION_BYTES} bytes.", arguments.len());
