@@ -1,11 +1,11 @@
 //! The cost of calls and listings.
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::contest::{self, Contestant};
 use crate::fixtures::marker;
-use crate::load::Exchange;
+use crate::load::{Exchange, JSON_HEADERS, LEGACY_VERSION, bearer};
 use crate::servers::{Server, Setup};
 use crate::upstream::{LARGE_BYTES, SMALL_BYTES};
 use crate::{Bench, guards};
@@ -15,6 +15,7 @@ pub const TOOLS: usize = 1000;
 pub const CONNECTIONS: usize = 32;
 /// Peers have nothing to compare with these.
 const EXTRAS: &str = "REST call, with more to do";
+const NOTE: &str = "Asked by phone";
 pub const EVERY_DETECTOR: &[&str] = &["pii", "phi", "pci", "gdpr", "ccpa", "coppa", "secrets"];
 pub const HOOK: &str = r#"[[hooks]]
     name = "Small ids"
@@ -23,13 +24,14 @@ pub const HOOK: &str = r#"[[hooks]]
     script = "exports.onEvent = async ({ args, user }) => ({ verdict: args.id < 1000 && user ? 'allow' : 'deny' })""#;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum Work {
     Small,
     Large,
     Change,
     Mcp,
     List,
+    LegacyList,
 }
 
 impl Work {
@@ -39,21 +41,40 @@ impl Work {
 
     /// As a gateway's client sends it.
     pub fn exchange(self, token: &str, id: usize) -> Exchange {
-        let call = |tool: &str, bytes: usize| {
-            Exchange::call(token, tool, json!({ "id": id, "view": "full" })).expecting(marker(id), bytes)
+        let (read, change) =
+            (json!({ "id": id, "view": "full" }), json!({ "id": id, "note": NOTE, "amount": 12.5 }));
+        self.exchange_with(token, id, if self == Self::Change { change } else { read })
+    }
+
+    /// For a gateway whose REST tools take their arguments under `path`, `query` and `body`.
+    pub fn grouped_exchange(self, token: &str, id: usize) -> Exchange {
+        let arguments = match self {
+            Self::Change => json!({ "path": { "id": id }, "body": { "note": NOTE, "amount": 12.5 } }),
+            _ => json!({ "path": { "id": id }, "query": { "view": "full" } }),
         };
+        self.exchange_with(token, id, arguments)
+    }
+
+    fn exchange_with(self, token: &str, id: usize, arguments: Value) -> Exchange {
+        let call = |tool: &str, bytes: usize| {
+            Exchange::call(token, tool, arguments).expecting(marker(id), bytes * 3 / 4)
+        };
+        let listing = |request: Exchange| request.expecting(format!("getThing{}", TOOLS - 4), TOOLS * 100);
         match self {
-            Self::Small => call("getOrder", SMALL_BYTES * 3 / 4),
-            Self::Large => call("getArchive", LARGE_BYTES * 3 / 4),
-            Self::Mcp => call("findOrder", SMALL_BYTES * 3 / 4),
-            Self::Change => Exchange::call(
-                token,
-                "changeOrder",
-                json!({ "id": id, "note": "Asked by phone", "amount": 12.5 }),
-            )
-            .expecting(marker(id), 0),
-            Self::List => Exchange::mcp(token, "tools/list", json!({}))
-                .expecting(format!("getThing{}", TOOLS - 4), TOOLS * 100),
+            Self::Small => call("getOrder", SMALL_BYTES),
+            Self::Large => call("getArchive", LARGE_BYTES),
+            Self::Mcp => call("findOrder", SMALL_BYTES),
+            Self::Change => call("changeOrder", SMALL_BYTES),
+            Self::List => listing(Exchange::mcp(token, "tools/list", json!({}))),
+            Self::LegacyList => {
+                let headers =
+                    format!("{}{JSON_HEADERS}mcp-protocol-version: {LEGACY_VERSION}\r\n", bearer(token));
+                listing(Exchange::http(
+                    "POST /mcp",
+                    &headers,
+                    r#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#,
+                ))
+            }
         }
     }
 
@@ -65,9 +86,11 @@ impl Work {
         match self {
             Self::Small => http(format!("GET /orders/{id}?view=full"), ""),
             Self::Large => http(format!("GET /archives/{id}?view=full"), ""),
-            Self::Change => http(format!("POST /orders/{id}"), r#"{"note":"Asked by phone","amount":12.5}"#),
+            Self::Change => {
+                http(format!("POST /orders/{id}"), &json!({ "note": NOTE, "amount": 12.5 }).to_string())
+            }
             Self::Mcp => Some(self.exchange(token, id)),
-            Self::List => None,
+            Self::List | Self::LegacyList => None,
         }
     }
 }
@@ -98,6 +121,7 @@ pub async fn run(bench: &Bench) -> anyhow::Result<()> {
     field.compare("REST call that changes something", Work::Change, CONNECTIONS, &usual).await?;
     field.compare("MCP call, 1 KB reply", Work::Mcp, CONNECTIONS, &usual).await?;
     field.compare("Listing 1,000 tools, filtered", Work::List, CONNECTIONS, &usual).await?;
+    field.compare("Listing them over MCP 2025-11-25", Work::LegacyList, CONNECTIONS, &usual).await?;
     field.compare("One connection", Work::Small, 1, &usual).await
 }
 
@@ -134,7 +158,12 @@ impl Field<'_> {
         let proxied = bench.exchanges(|token, id| work.proxied(token, id));
         let mut all = vec![Contestant::new("nginx", self.nginx.address, self.nginx.process.pid(), proxied)];
         all.extend(toolgates.iter().map(|(name, toolgate)| {
-            Contestant::toolgate(name, toolgate, work.exchanges(bench), usize::from(work != Work::List))
+            Contestant::toolgate(
+                name,
+                toolgate,
+                work.exchanges(bench),
+                usize::from(!matches!(work, Work::List | Work::LegacyList)),
+            )
         }));
         all.extend(peers.iter().map(|peer| peer.contestant(bench, work)));
         contest::hold(bench, title, connections, all).await

@@ -10,6 +10,7 @@ pub const AUDIENCE: &str = "https://tools.example.com/mcp";
 /// Different records, and different users.
 pub const VARIANTS: usize = 200;
 
+const KEY_ID: &str = "benchmark";
 const WORDS: [&str; 16] = [
     "delivery",
     "invoice",
@@ -39,13 +40,15 @@ impl Issuer {
         let key = EncodingKey::from_ec_der(
             EcdsaKeyPair::generate(&ECDSA_P256_SHA256_FIXED_SIGNING)?.to_pkcs8v1()?.as_ref(),
         );
-        Ok(Self { jwks: json!({ "keys": [Jwk::from_encoding_key(&key, Algorithm::ES256)?] }), key })
+        let mut public = Jwk::from_encoding_key(&key, Algorithm::ES256)?;
+        public.common.key_id = Some(KEY_ID.into());
+        Ok(Self { jwks: json!({ "keys": [public] }), key })
     }
 
     pub fn token(&self, user: usize, role: &str) -> anyhow::Result<String> {
         let expires = jsonwebtoken::get_current_timestamp() + 24 * 60 * 60;
         let claims = json!({ "iss": ISSUER, "aud": AUDIENCE, "sub": format!("user-{user}"), "exp": expires, "roles": [role] });
-        self.sign(&Header::new(Algorithm::ES256), &claims)
+        self.sign(&Header { kid: Some(KEY_ID.into()), ..Header::new(Algorithm::ES256) }, &claims)
     }
 
     pub fn sign(&self, header: &Header, claims: &Value) -> anyhow::Result<String> {

@@ -11,6 +11,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
+pub const LEGACY_VERSION: &str = "2025-11-25";
 pub const JSON_HEADERS: &str =
     "content-type: application/json\r\naccept: application/json, text/event-stream\r\n";
 

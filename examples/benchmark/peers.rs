@@ -37,6 +37,9 @@ pub struct Gateway {
     pid: Option<u32>,
     /// If it does not take the benchmark's own.
     token: Option<String>,
+    /// See [`Work::grouped_exchange`].
+    #[serde(default)]
+    groups_arguments: bool,
 }
 
 #[derive(Deserialize)]
@@ -87,7 +90,8 @@ impl Gateway {
     }
 
     pub fn exchanges(&self, bench: &Bench, work: Work) -> Vec<Exchange> {
-        bench.exchanges(|token, id| Some(work.exchange(self.token.as_deref().unwrap_or(token), id)))
+        let exchange = if self.groups_arguments { Work::grouped_exchange } else { Work::exchange };
+        bench.exchanges(|token, id| Some(exchange(work, self.token.as_deref().unwrap_or(token), id)))
     }
 }
 

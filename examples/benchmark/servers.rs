@@ -203,20 +203,17 @@ impl Server {
 
     async fn first_answer(&mut self, exchange: &Exchange) -> anyhow::Result<()> {
         let started = Instant::now();
-        while !exchange
-            .send_once(self.address)
-            .await
-            .is_ok_and(|(status, body)| exchange.is_answered_by(status, body.as_bytes()))
-        {
+        loop {
+            let answer = exchange.send_once(self.address).await;
+            if answer.as_ref().is_ok_and(|(status, body)| exchange.is_answered_by(*status, body.as_bytes())) {
+                return Ok(());
+            }
             if self.process.has_ended() || started.elapsed() > START_TIMEOUT {
-                bail!(
-                    "the server did not answer: {}",
-                    std::fs::read_to_string(self.folder.path().join("log"))?
-                );
+                let log = std::fs::read_to_string(self.folder.path().join("log"))?;
+                bail!("the server did not answer as it should: {:.500}\n{log}", format!("{answer:?}"));
             }
             tokio::time::sleep(Duration::from_millis(1)).await;
         }
-        Ok(())
     }
 }
 

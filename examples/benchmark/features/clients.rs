@@ -10,9 +10,8 @@ use serde_json::{Value, json};
 use super::api::send;
 use super::stage::Stage;
 use crate::fixtures::Issuer;
-use crate::load::{Exchange, JSON_HEADERS, bearer};
+use crate::load::{Exchange, JSON_HEADERS, LEGACY_VERSION, bearer};
 
-const LEGACY_VERSION: &str = "2025-11-25";
 const SECRET: &str = "a-secret-that-only-the-benchmark-has";
 
 pub struct Session {
