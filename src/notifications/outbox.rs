@@ -1,10 +1,12 @@
 //! The queue of notices, and the loop that delivers them.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use futures_util::future::join_all;
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, HeaderValue, Method};
 use tokio::sync::Notify;
@@ -64,27 +66,34 @@ impl Outbox {
         self.queued.notify_one();
     }
 
-    /// Never returns.
+    /// Never returns. A receiver that hangs holds up only its own notices.
     pub async fn run(&self) {
+        let (mut sending, mut started) = (FuturesUnordered::new(), HashSet::new());
         loop {
-            let pause = self.deliver_due().await.unwrap_or_else(|error| {
-                tracing::error!("Cannot use the outbox: {error}");
-                PAUSE_AFTER_ERROR
+            // An id leaves `started` only between two reads, so a notice that has just been sent is not sent again.
+            let (due, pause) = self.store.read(due).await.unwrap_or_else(|error| {
+                tracing::error!("Cannot read the outbox: {error}");
+                (Vec::new(), PAUSE_AFTER_ERROR)
             });
-            tokio::time::timeout(pause, self.queued.notified()).await.ok();
+            for queued in due {
+                if started.len() < MAX_AT_ONCE as usize && started.insert(queued.id.clone()) {
+                    sending.push(self.attempt_and_report(queued));
+                }
+            }
+            tokio::select! {
+                Some(id) = sending.next() => { started.remove(&id); }
+                _ = tokio::time::timeout(pause, self.queued.notified()) => {}
+            }
         }
     }
 
-    /// Returns how long it is until more is due.
-    async fn deliver_due(&self) -> Result<Duration> {
-        let due = self.store.read(due).await?;
-        join_all(due.into_iter().map(|queued| self.attempt(queued)))
-            .await
-            .into_iter()
-            .collect::<Result<()>>()?;
-        let next = |db: &Db<'_>| Ok(db.query_row("SELECT min(due_at) FROM outbox", [], |row| row.get(0))?);
-        let next: Option<Timestamp> = self.store.read(next).await?;
-        Ok(next.map_or(Duration::MAX, Timestamp::time_left))
+    async fn attempt_and_report(&self, queued: Queued) -> String {
+        let id = queued.id.clone();
+        if let Err(error) = self.attempt(queued).await {
+            tracing::error!("Cannot write to the outbox: {error}");
+            tokio::time::sleep(PAUSE_AFTER_ERROR).await;
+        }
+        id
     }
 
     async fn attempt(&self, queued: Queued) -> Result<()> {
@@ -138,10 +147,15 @@ impl Outbox {
     }
 }
 
-fn due(db: &Db<'_>) -> Result<Vec<Queued>> {
+/// The notices that are due, and how long it is until another is.
+fn due(db: &Db<'_>) -> Result<(Vec<Queued>, Duration)> {
+    let now = Timestamp::now();
     let query = "SELECT id, topic, failures, sealed FROM outbox WHERE due_at <= ? ORDER BY due_at LIMIT ?";
     let read = |row: &rusqlite::Row<'_>| {
         Ok(Queued { id: row.get(0)?, topic: row.get(1)?, failures: row.get(2)?, sealed: row.get(3)? })
     };
-    db.prepare_cached(query)?.query_and_then((Timestamp::now(), MAX_AT_ONCE), read)?.collect()
+    let due = db.prepare_cached(query)?.query_and_then((now, MAX_AT_ONCE), read)?.collect::<Result<_>>()?;
+    let next: Option<Timestamp> =
+        db.query_row("SELECT min(due_at) FROM outbox WHERE due_at > ?", [now], |row| row.get(0))?;
+    Ok((due, next.map_or(Duration::MAX, Timestamp::time_left)))
 }

@@ -123,6 +123,21 @@ async fn a_webhook_is_signed_and_is_retried_under_the_same_id_across_a_kill() {
 }
 
 #[tokio::test]
+async fn a_notice_does_not_wait_for_an_earlier_one_that_hangs() {
+    let receiver = Upstream::answering(|_| Reply::empty(204).after(std::time::Duration::from_secs(600)));
+    let (toolgate, _upstream) =
+        start(&format!("steps = [{{ roles = ['manager'] }}]\n{}", webhook(&receiver))).await;
+    let member = toolgate.member();
+
+    for (count, note) in [(1, "first"), (2, "second")] {
+        ask(&member, noted(note)).await;
+        deliveries(&receiver, count).await;
+    }
+
+    assert!(!toolgate.log().contains("was not delivered"));
+}
+
+#[tokio::test]
 async fn a_webhook_that_a_tenants_admin_gave_reaches_no_private_address() {
     let (receiver, upstream) = (Upstream::start(), Upstream::start());
     let toolgate = expenses::setup(&expenses::config(&upstream, "tenant = '*'")).start().await;
