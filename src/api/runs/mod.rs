@@ -133,18 +133,22 @@ struct RunDetail {
 }
 
 async fn visible(context: &Context) -> Result<Run> {
+    context.app.runs.get_without_output(&context.id).await?.shown_to(&context.caller()?.principal)
+}
+
+async fn with_output(context: &Context) -> Result<Run> {
     context.app.runs.get_for(&context.caller()?.principal, &context.id).await
 }
 
 async fn get(context: Context, (): ()) -> Result<RunDetail> {
-    let (run, Context { app, id, .. }) = (visible(&context).await?, context);
+    let (run, Context { app, id, .. }) = (with_output(&context).await?, context);
     let inputs = app.runs.input(&id).await?;
     let usage = app.store.read(move |db| usage::of_run(db, &id)).await?;
     Ok(RunDetail { inputs, output: run.output.clone(), usage, run })
 }
 
 async fn output(context: Context, (): ()) -> Result<Download> {
-    let Run { id, state, output, .. } = visible(&context).await?;
+    let Run { id, state, output, .. } = with_output(&context).await?;
     let output = output.ok_or_else(|| Error::Conflict(format!("This run has no output: it is {state}.")))?;
     let is_text = output.as_raw().get().starts_with('"');
     let (extension, media_type) =

@@ -7,13 +7,17 @@ use crate::workflows::runs::{Run, Runs};
 impl Runs {
     /// A run that `who` may not see is one that does not exist.
     pub async fn get_for(&self, who: &Principal, id: &str) -> Result<Run> {
-        Some(self.get(id).await?).filter(|run| run.is_visible_to(who)).ok_or_else(|| Error::not_found("run"))
+        self.get(id).await?.shown_to(who)
     }
 }
 
 impl Run {
     pub fn belongs_to(&self, who: &Principal) -> bool {
         self.tenant == who.tenant && self.user_id == who.id
+    }
+
+    pub fn shown_to(self, who: &Principal) -> Result<Self> {
+        Some(self).filter(|run| run.is_visible_to(who)).ok_or_else(|| Error::not_found("run"))
     }
 
     /// A chat is private. A run sees only its own children, since labels would not follow any other's data.

@@ -71,7 +71,7 @@ impl OwnRuns for Offer {
         run_id: &'a str,
     ) -> LocalBoxFuture<'a, Result<Option<String>>> {
         Box::pin(async move {
-            match self.runs.get_for(&caller.principal, run_id).await {
+            match self.runs.get_without_output(run_id).await.and_then(|run| run.shown_to(&caller.principal)) {
                 Err(Error::NotFound(_)) => Ok(None),
                 found => Ok(Some(found?.workflow_id)),
             }

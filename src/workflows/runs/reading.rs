@@ -34,6 +34,12 @@ impl Runs {
             .await
     }
 
+    /// An output may be many megabytes.
+    pub async fn get_without_output(&self, id: &str) -> Result<Run> {
+        let id = id.to_owned();
+        self.0.ledger.read(move |db| Ok(rows::get(db, &id)?.run)).await
+    }
+
     /// Up to `limit` runs, newest first, that are older than the id `before`.
     pub async fn list(&self, filter: Filter, before: Option<String>, limit: usize) -> Result<Vec<Run>> {
         self.0
