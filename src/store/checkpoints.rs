@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use rusqlite::Connection;
 
 /// How much the log grows between two checkpoints in the background.
-const STEP_BYTES: i32 = 4 * 1024 * 1024;
+const STEP_PAGES: i32 = 1024;
 /// A log starts over only once a checkpoint has caught up, which one beside a busy writer never does. So from this
 /// size on the writer does what is left itself.
 const RESTART_BYTES: i32 = 32 * 1024 * 1024;
@@ -22,7 +22,7 @@ pub(super) fn hand_over(writer: &mut Connection, helper: Connection) -> anyhow::
     })?;
     let mut latest_step = 0;
     Ok(writer.wal_hook(Some(move |log: &mut rusqlite::hooks::Wal, pages: i32| {
-        let step = pages / (STEP_BYTES / page_bytes);
+        let step = pages / STEP_PAGES;
         if pages >= RESTART_BYTES / page_bytes {
             log.checkpoint().ok();
         } else if step > latest_step {

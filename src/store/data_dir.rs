@@ -90,7 +90,8 @@ impl DataDir {
     /// Fills this empty folder with a copy of the catalog in `original`, if there is one, to try changes on.
     pub fn copy_catalog_from(&self, original: &Path) -> anyhow::Result<()> {
         if Self::holds_data(original) {
-            MAIN.copy(original, self)?;
+            // These may hold gigabytes, and no config reads them.
+            MAIN.copy_without(&["transcripts", "large_results"], original, self)?;
             std::fs::copy(original.join(KEY_FILE), self.file(KEY_FILE))
                 .with_context(|| format!("cannot read {KEY_FILE}"))?;
         }

@@ -26,10 +26,11 @@ pub const MAIN: Schema = Schema {
     upgrades: &[],
 };
 
-/// `NORMAL` survives the process being killed, and keeps the disk's latency out of every call.
+/// `NORMAL` survives the process being killed, and keeps the disk's latency out of every call. Pages of twice the
+/// usual size take half the system calls.
 pub const ACTIVITIES: Schema = Schema {
     file: "activities.db",
-    pragmas: "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL",
+    pragmas: "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL",
     upgrades: &[],
 };
 
@@ -89,6 +90,31 @@ impl Schema {
         connection.busy_timeout(BUSY_TIMEOUT)?;
         connection.execute("VACUUM INTO ?", [to.file(self.file).to_string_lossy()])?;
         Ok(())
+    }
+
+    /// Like [`Self::copy`], but the tables in `emptied` get no rows.
+    pub(super) fn copy_without(&self, emptied: &[&str], from: &Path, to: &DataDir) -> anyhow::Result<()> {
+        to.open_file(self.file)?;
+        let mut connection = Connection::open(to.file(self.file))?;
+        connection.busy_timeout(BUSY_TIMEOUT)?;
+        connection.pragma_update(None, "foreign_keys", false)?;
+        connection.execute("ATTACH ? AS original", [from.join(self.file).to_string_lossy()])?;
+        let copy = connection.transaction()?;
+        let parts: Vec<(String, bool, String)> = copy
+            .prepare(
+                "SELECT name, type = 'table', sql FROM original.sqlite_schema WHERE name NOT GLOB 'sqlite_*'",
+            )?
+            .query_map([], |row| row.try_into())?
+            .collect::<Result<_, _>>()?;
+        for (name, is_table, sql) in parts {
+            copy.execute_batch(&sql)?;
+            if is_table && !emptied.contains(&name.as_str()) {
+                copy.execute_batch(&format!("INSERT INTO main.{name} SELECT * FROM original.{name}"))?;
+            }
+        }
+        let version: u32 = copy.pragma_query_value(Some("original"), "user_version", |row| row.get(0))?;
+        copy.pragma_update(None, "user_version", version)?;
+        Ok(copy.commit()?)
     }
 
     pub fn readers(&self, dir: &DataDir) -> Readers {

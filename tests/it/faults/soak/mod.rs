@@ -16,7 +16,7 @@ const SAMPLE_INTERVAL: Duration = Duration::from_secs(5);
 const MIDDLE: std::ops::Range<usize> = 48..72;
 const END: std::ops::Range<usize> = 96..SAMPLES;
 
-/// A checkpoint in the background that does not catch up lets a log grow by 4 MiB until the next. This allows two.
+/// A checkpoint in the background that does not catch up lets a log grow by up to 8 MiB until the next.
 const WAL_SLACK: u64 = 9 << 10;
 
 struct Gauge {
