@@ -88,10 +88,12 @@ pub async fn ways_out(bench: &Bench, factor: usize) -> anyhow::Result<Costs> {
         ("REST after a hook", "hooked_getOrder"),
         ("GraphQL", "graphql_getOrder"),
         ("MCP over HTTP", "mcp_findOrder"),
-        ("MCP over stdio, with its server's CPU", "stdio_findOrder"),
     ];
     for (name, tool) in ways {
         meter.load(name, CONNECTIONS, &stage.calls(tool, Orders, SMALL_BYTES * factor)).await?;
     }
+    // Each user has a process, and more users than a resource has processes would measure their starts.
+    let of_few = &stage.calls("stdio_findOrder", Orders, SMALL_BYTES * factor)[..CONNECTIONS];
+    meter.load("MCP over stdio, 32 users, with its server's CPU", CONNECTIONS, of_few).await?;
     Ok(meter.costs)
 }
