@@ -37,10 +37,10 @@ use self::peers::Peers;
 #[derive(Parser)]
 pub struct Options {
     /// Rounds of each measurement. Rounds of all servers alternate, and the median counts
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=50))]
+    #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..=50))]
     rounds: u32,
     /// The length of a round
-    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u64).range(1..=60))]
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=60))]
     seconds: u64,
     /// Only the parts whose title contains this
     #[arg(long, default_value = "")]
