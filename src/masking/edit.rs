@@ -3,9 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::masker::Reason;
+
 pub(super) struct Edit {
     pub range: Range<usize>,
     pub text: String,
+    pub reason: Reason,
 }
 
 /// `edits` are in order and do not overlap.

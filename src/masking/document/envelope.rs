@@ -67,8 +67,12 @@ impl Pass<'_> {
             return;
         }
         let inner = self.document(&text, Scope::Data);
-        if !inner.is_empty() {
-            edits.push(Edit { range: 0..base64.len(), text: STANDARD.encode(&*edit::apply(&text, &inner)) });
+        if let Some(&Edit { reason, .. }) = inner.first() {
+            edits.push(Edit {
+                range: 0..base64.len(),
+                text: STANDARD.encode(&*edit::apply(&text, &inner)),
+                reason,
+            });
         }
     }
 }

@@ -146,7 +146,8 @@ impl<'m> Pass<'m> {
         self.decoded(number.strip_suffix(".0").unwrap_or(number), place, edits);
         if edits.len() > first && number.parse::<serde_json::Number>().is_ok() {
             edits.truncate(first + 1);
-            edits[first] = Edit { range: 0..number.len(), text: format!("\"{}\"", edits[first].text) };
+            let edit = &mut edits[first];
+            (edit.range, edit.text) = (0..number.len(), format!("\"{}\"", edit.text));
         }
         edit::shift(&mut edits[first..], range.start);
     }
@@ -193,6 +194,22 @@ impl<'m> Pass<'m> {
         self.spans = spans;
     }
 
+    /// For the edits from `first` on, which come from two readings of one text. Those that overlap become one.
+    fn join(&mut self, edits: &mut Vec<Edit>, first: usize) {
+        let mut both = edits.split_off(first);
+        both.sort_by_key(|edit| (edit.range.start, usize::MAX - edit.range.end));
+        both.dedup_by(|next, kept| {
+            let overlaps = next.range.start < kept.range.end;
+            if overlaps {
+                kept.range.end = kept.range.end.max(next.range.end);
+                self.counts.entry(next.reason).and_modify(|count| *count -= 1);
+            }
+            overlaps
+        });
+        self.counts.retain(|_, count| *count > 0);
+        edits.append(&mut both);
+    }
+
     fn hide_whole(&mut self, value: &str, reason: Reason, edits: &mut Vec<Edit>) {
         self.hide(value, 0..value.len(), reason, edits);
     }
@@ -201,7 +218,7 @@ impl<'m> Pass<'m> {
         let value = &text[range.clone()];
         if !value.is_empty() && placeholder::length_at(value) != Some(value.len()) {
             *self.counts.entry(reason).or_default() += 1;
-            edits.push(Edit { range, text: self.masker.placeholder(reason, value) });
+            edits.push(Edit { range, text: self.masker.placeholder(reason, value), reason });
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Reads JSON token by token, without building a tree.
 //!
 //! It also takes JSON that is cut short, and several documents in a row. From the first thing that is not JSON,
-//! the rest is masked as plain text, up to the next line that starts an object.
+//! the rest is masked as plain text. Objects that start a line there are read as JSON besides.
 
 use super::envelope::{self, Block};
 use super::{Literal, Pass, Place, Scope, escapes};
@@ -35,18 +35,26 @@ pub(super) fn opens_like_json(text: &str) -> bool {
 
 impl Pass<'_> {
     pub(super) fn walk(&mut self, text: &str, outer: Place, edits: &mut Vec<Edit>) {
-        let outer_path_length = self.path.len();
-        let mut next = Some(0);
-        while let Some(start) = next {
-            let first = edits.len();
-            let read = start + self.tokens(&text[start..], outer, edits);
-            self.path.truncate(outer_path_length);
-            edit::shift(&mut edits[first..], start);
-            next = json_on_later_line(&text[read..]).map(|at| read + at);
-            let first = edits.len();
-            self.plain(&text[read..next.unwrap_or(text.len())], outer, edits);
-            edit::shift(&mut edits[first..], read);
+        let read = self.json_from(0, text, outer, edits);
+        let (first, mut at) = (edits.len(), read);
+        while let Some(skipped) = json_on_later_line(&text[at..]) {
+            at = self.json_from(at + skipped, text, outer, edits);
         }
+        let first_of_text = edits.len();
+        self.plain(&text[read..], outer, edits);
+        edit::shift(&mut edits[first_of_text..], read);
+        if first_of_text > first {
+            self.join(edits, first);
+        }
+    }
+
+    /// Returns where the JSON ends.
+    fn json_from(&mut self, start: usize, text: &str, outer: Place, edits: &mut Vec<Edit>) -> usize {
+        let (first, outer_path_length) = (edits.len(), self.path.len());
+        let read = self.tokens(&text[start..], outer, edits);
+        self.path.truncate(outer_path_length);
+        edit::shift(&mut edits[first..], start);
+        start + read
     }
 
     /// Returns how much of `text` it has dealt with.

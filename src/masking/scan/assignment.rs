@@ -122,6 +122,13 @@ impl Scan<'_> {
             let end = (start + 1..text.0.len()).find(is_end).unwrap_or(text.0.len());
             return Some(start + 1..text.run_start(end, |byte| byte == b'\\'));
         }
+        // A list of strings keeps its brackets and its outer quotes.
+        let first = text.run_end(start + 1, |byte| byte <= b' ');
+        if text.at(start) == b'[' && matches!(text.at(first), b'"' | b'\'') {
+            let close = text.run_end(first, |byte| byte != b']');
+            let end = text.run_start(close, |byte| byte <= b' ' || matches!(byte, b'"' | b'\''));
+            return Some(first + 1..end).filter(|strings| !strings.is_empty());
+        }
         if matches!(text.at(start), b'{' | b'=') || placeholder::length_at(&self.source[start..]).is_some() {
             return None;
         }

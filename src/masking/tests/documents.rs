@@ -17,9 +17,31 @@ fn json_that_starts_a_line_of_text_is_read_as_json() {
         &masker(&["secrets"]),
         &[
             "Found 2:\n[{\"credentials\": {\"db\": \"«one»\"}}, {\"credentials\": [\"«two»\"]}]\npassword=«three»",
+            "Its config has password: ['«one', 'two»'] and no more.",
             r#"{"text": "```json\n{\"credentials\": {\"db\": \"«one»\"}}\n```"}"#,
         ],
     );
+}
+
+#[test]
+fn json_that_starts_a_line_is_still_part_of_its_text() {
+    assert_hides(
+        &masker(&["pii"]),
+        &["SSN:\n{\"a\":\"«078051120»\"}", "Phone:\n{\"home\":\"«2025550143»\"}"],
+    );
+    assert_hides(&masker(&["secrets"]), &["<password>«\n{\"token\":\"hunter2\"}\n»</password>"]);
+    let patterns = vec![Pattern { name: "block".into(), regex: "(?s)BEGIN.*END".into() }];
+    let selection = Selection { patterns, except_fields: strings(&["$.email"]), ..detecting(&["email"]) };
+    assert_hides(
+        &redacting(&selection),
+        &[
+            "«BEGIN\n{\"a\": \"jo@example.com\"}\nEND»",
+            "{\"n\":undefined,\"all\":[\n{\"email\":\"«jo@example.com»\"}]}",
+        ],
+    );
+
+    let found_twice = masker(&["email"]).mask("Found:\n{\"to\": \"jo@example.com\"}").hidden;
+    assert_eq!(json!(found_twice), json!({ "email": 1 }));
 }
 
 #[test]
