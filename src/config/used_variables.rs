@@ -45,13 +45,18 @@ impl UsedVariables {
 
     /// `text` as a config file would have it. The variables in that are added to `names`.
     pub fn write(&self, text: &str, names: &mut BTreeSet<String>) -> String {
-        let Some(pattern) = &self.pattern else { return escape(text) };
-        let variable = |value: &Captures<'_>| {
-            let name = &self.names_by_value[&value[0]];
+        let text = escape(text);
+        let Some(pattern) = &self.pattern else { return text };
+        let variable = |found: &Captures<'_>| {
+            // No variable can be written after a dollar sign, so none gave this.
+            if text[..found.get_match().start()].ends_with('$') {
+                return found[0].to_owned();
+            }
+            let name = &self.names_by_value[&found[0]];
             names.insert(name.clone());
             format!("${{{name}}}")
         };
-        pattern.replace_all(&escape(text), variable).into_owned()
+        pattern.replace_all(&text, variable).into_owned()
     }
 }
 

@@ -46,13 +46,20 @@ async fn an_export_reproduces_what_the_api_made_with_edited_disabled_and_registe
 
 #[tokio::test]
 async fn what_a_variable_gave_to_a_readable_field_is_that_variable_again() {
-    let config = "[[resources]]\nname = 'bot'\nkind = 'openapi'\nauth = 'none'\nbase_url = 'http://127.0.0.1:${PORT}/bot${KEY}/v1'";
-    let toolgate = Setup::new(config).env("KEY", "123:key-of-the-bot").env("PORT", "9").start().await;
+    let config = "[[resources]]\nname = 'bot'\nkind = 'openapi'\nauth = 'none'\nbase_url = 'http://127.0.0.1:${PORT}/bot${KEY}/v1'
+                  [[roles]]\nname = 'big'\ndescription = 'Up to ${MOST} cents, or $10000000'";
+    let toolgate = Setup::new(config)
+        .env("KEY", "123:key-of-the-bot")
+        .env("PORT", "9")
+        .env("MOST", "10000000")
+        .start()
+        .await;
 
     let exported = toolgate.run(&["export"]);
 
     assert!(exported.stdout.contains("http://127.0.0.1:9/bot${KEY}/v1"), "{}", exported.stdout);
-    assert!(exported.stderr.ends_with(":\n  KEY\n"), "{}", exported.stderr);
+    assert!(exported.stdout.contains("Up to ${MOST} cents, or $10000000"), "{}", exported.stdout);
+    assert!(exported.stderr.ends_with(":\n  KEY\n  MOST\n"), "{}", exported.stderr);
 }
 
 #[tokio::test]
