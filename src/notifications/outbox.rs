@@ -66,7 +66,7 @@ impl Outbox {
         self.queued.notify_one();
     }
 
-    /// Never returns. A receiver that hangs holds up only its own notices.
+    /// Never returns. A notice whose receiver hangs keeps its place, and the other places go on.
     pub async fn run(&self) {
         let (mut sending, mut started) = (FuturesUnordered::new(), HashSet::new());
         loop {

@@ -68,6 +68,8 @@ const _: &[(&str, fn())] = &[
         access::policies_read_the_tenant_status_and_creator_of_the_workflow_that_a_call_touches),
     ("Another tenant's workflows and runs are not found, like ones that do not exist",
         access::what_is_not_yours_looks_exactly_like_what_does_not_exist),
+    ("The queue's limits apply",
+        running::the_limit_on_runs_in_a_period_holds_for_a_run_tool),
     ("A run is its caller's, is retried like any other, and is listed with the rest",
         running::a_run_is_an_ordinary_run_of_its_caller_under_the_default_agent),
     // Settings

@@ -148,6 +148,17 @@ pub async fn a_request_id_is_for_one_user_one_workflow_and_one_set_of_inputs() {
 }
 
 #[tokio::test]
+pub async fn the_limit_on_runs_in_a_period_holds_for_a_run_tool() {
+    let world = World::start("[runs]\nmax_per_period = 1").await;
+    let client = world.operator().await;
+
+    assert_eq!(client.sweep(json!({})).await["state"], "Completed");
+    client.call("run_sweep", json!({ "month": "2027-01" })).await.failure("rate_limited");
+
+    assert_eq!(world.upstream.received().len(), 1);
+}
+
+#[tokio::test]
 pub async fn a_run_is_an_ordinary_run_of_its_caller_under_the_default_agent() {
     let world = World::start("retries = 1\nbackoff_ms = 0").await;
     let failures = std::sync::atomic::AtomicBool::new(true);
