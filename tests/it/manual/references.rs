@@ -41,8 +41,10 @@ fn every_key_of_the_config_is_in_the_reference_or_on_a_page_that_its_row_links_t
 #[test]
 fn every_config_snippet_fits_the_schema() {
     let validator = jsonschema::validator_for(&config_schema()).unwrap();
-    // A guide quotes parts of an example, which is checked whole.
-    for page in pages().iter().filter(|page| !page.starts_with("docs/guides/")) {
+    // A guide quotes parts of an example, which is checked whole. The benchmark's file is no config.
+    for page in
+        pages().iter().filter(|page| !page.starts_with("docs/guides/") && !page.ends_with("performance.md"))
+    {
         for snippet in code_blocks("toml", &read(page)) {
             let config = json!(snippet.parse::<toml::Table>().unwrap());
             let errors: Vec<_> = validator.iter_errors(&config).map(|error| error.to_string()).collect();
