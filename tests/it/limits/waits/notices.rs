@@ -40,10 +40,10 @@ pub async fn so_many_go_at_once_for_so_long() {
     }
     toolgate.kill();
     database(&toolgate, "toolgate").execute("UPDATE outbox SET due_at = 0, failures = 5", []).unwrap();
-    let (earlier, noted) = (toolgate.log().len(), Arc::new(Mutex::new(0)));
-    let sent = noted.clone();
+    let (earlier, noted) = (toolgate.log().len(), Arc::new(Mutex::new(Vec::new())));
+    let (sent, started) = (noted.clone(), Instant::now());
     slack.answer(move |_| {
-        *noted.lock() += 1;
+        noted.lock().push(Instant::now());
         Reply::empty(204).after(NEVER)
     });
 
@@ -53,9 +53,11 @@ pub async fn so_many_go_at_once_for_so_long() {
     })
     .await;
 
-    // The last one went after the others had failed, so it is the only one that has not.
-    eventually("the last is sent", async || (*sent.lock() > at_once).then_some(())).await;
-    assert_eq!(toolgate.log()[earlier..].matches("there was no answer").count(), at_once);
+    let sent =
+        eventually("the last is sent", async || Some(sent.lock().clone()).filter(|all| all.len() > at_once))
+            .await;
+    assert!(sent[at_once - 1] - sent[0] < seconds(each), "the others did not go at once");
+    assert!(sent[at_once] - started >= seconds(each), "the last did not wait for a place");
 }
 
 #[tokio::main(flavor = "current_thread")]
